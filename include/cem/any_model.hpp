@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cem/detail/model_type.hpp"
+#include "cem/options.hpp"
+
+namespace cem {
+
+template <class Model>
+concept ModelStruct = requires {
+  typename Model::template State<float>;
+};
+
+/// Refers to a model of any type, without copying it.
+class ModelRef {
+ public:
+  template <ModelStruct Model>
+  ModelRef(const Model& model)  // NOLINT(google-explicit-constructor): a view, like std::span
+      : ModelRef(detail::model_needs_cemkit_add_model_in_cmake<Model>(), &model) {}
+  ModelRef(const detail::ModelType& type, const void* data) : type_(&type), data_(data) {}
+
+  [[nodiscard]] const detail::ModelType& type() const { return *type_; }
+  [[nodiscard]] const void* data() const { return data_; }
+
+ private:
+  const detail::ModelType* type_;
+  const void* data_;
+};
+
+/// A copy of a model of any type, with its fields reachable by name.
+class AnyModel {
+ public:
+  /// `name` is what a trained policy records as its task. The default is the C++ type's name.
+  AnyModel(ModelRef model, std::string name = {});  // NOLINT(google-explicit-constructor)
+  template <ModelStruct Model>
+  AnyModel(const Model& model)
+      : AnyModel(ModelRef(model)) {}  // NOLINT(google-explicit-constructor)
+
+  operator ModelRef() const {
+    return {*type_, bytes_.data()};
+  }  // NOLINT(google-explicit-constructor)
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<std::string>& state_names() const { return type_->state_names; }
+  [[nodiscard]] const std::vector<std::string>& control_names() const {
+    return type_->control_names;
+  }
+  [[nodiscard]] const std::vector<std::string>& observation_names() const {
+    return type_->observation_names;
+  }
+
+  /// Every field with its value, in field-list order.
+  [[nodiscard]] std::vector<std::pair<std::string, double>> fields() const;
+  /// Throws InputError for an unknown name, or a value that the field cannot hold.
+  void set(std::string_view field, double value);
+
+ private:
+  const detail::ModelType* type_;
+  std::string name_;
+  std::vector<std::byte> bytes_;
+};
+
+/// The library's default options, as the model's `plan_defaults` or `train_defaults` adjusts them.
+inline MpcOptions plan_defaults(ModelRef model) { return model.type().plan_defaults; }
+inline TrainerOptions train_defaults(ModelRef model) { return model.type().train_defaults; }
+
+}  // namespace cem

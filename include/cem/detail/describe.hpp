@@ -1,0 +1,162 @@
+#pragma once
+
+// Builds a ModelType from a model's struct. Compiled once for each model, by cemkit_add_model.
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "cem/detail/jobs.hpp"
+#include "cem/detail/model_type.hpp"
+
+namespace cem::detail {
+
+/// Calls `visit(name, number)` on each number inside `value`, with names such as `goal.x`, `q[2]`.
+template <class X, class Visitor>
+void for_each_named_number(X& value, const std::string& name, const Visitor& visit) {
+  if constexpr (HasFields<X>) {
+    X::cem_fields_must_list_every_member(value);
+    std::string_view rest = X::cem_field_names;
+    const auto next_name = [&] {
+      rest.remove_prefix(rest.find_first_not_of(", "));
+      const std::string field(rest.substr(0, rest.find_first_of(", ")));
+      rest.remove_prefix(field.size());
+      return name.empty() ? field : name + "." + field;
+    };
+    value.cem_visit_fields(
+        [&](auto&... fields) { (for_each_named_number(fields, next_name(), visit), ...); });
+  } else if constexpr (array_length<X> != 0) {
+    for (std::size_t i = 0; i < array_length<X>; ++i) {
+      for_each_named_number(value[i], name + "[" + std::to_string(i) + "]", visit);
+    }
+  } else {
+    visit(name, value);
+  }
+}
+
+template <class Struct>
+std::vector<std::string> number_names() {
+  static_assert(HasFields<Struct>, "State, Control, Noise and an observation each need CEM_FIELDS");
+  std::vector<std::string> names;
+  Struct value{};
+  for_each_named_number(value, "", [&]<class Number>(const std::string& name, Number& /*number*/) {
+    static_assert(std::is_same_v<Number, Single>,
+                  "every member of State, Control, Noise and an observation must be made of T");
+    names.push_back(name);
+  });
+  return names;
+}
+
+template <class Model>
+std::vector<Field> describe_fields() {
+  static_assert(HasFields<Model> || std::is_empty_v<Model>, "a model needs CEM_FIELDS");
+  std::vector<Field> fields;
+  if constexpr (HasFields<Model>) {
+    Model model{};
+    for_each_named_number(model, "", [&]<class Number>(const std::string& name, Number& number) {
+      static_assert(Plain<Number>,
+                    "a model's fields must be numbers, or arrays or CEM_FIELDS structs of numbers: "
+                    "a pointer would send a host address to the GPU");
+      const auto offset = reinterpret_cast<char*>(&number) - reinterpret_cast<char*>(&model);
+      fields.push_back({name, static_cast<std::size_t>(offset), std::is_integral_v<Number>,
+                        static_cast<double>(std::numeric_limits<Number>::lowest()),
+                        static_cast<double>(std::numeric_limits<Number>::max()),
+                        [](const void* field) {
+                          return static_cast<double>(*static_cast<const Number*>(field));
+                        },
+                        [](void* field, double value) {
+                          *static_cast<Number*>(field) = static_cast<Number>(value);
+                        }});
+    });
+  }
+  return fields;
+}
+
+template <class Model>
+struct HostFunctions {
+  using State = StateOf<Model, Single>;
+  using Control = ControlOf<Model, Single>;
+
+  template <class Struct>
+  static Struct load(const float* from) {
+    return assemble<Struct>([&](int i) { return from[i]; });
+  }
+
+  template <class Struct>
+  static void store(const Struct& value, float* to) {
+    disassemble(value, [&](int i, const Single& number) { number.store(to + i); });
+  }
+
+  static void bounds(const void* model, Range* ranges) {
+    const ControlOf<Model, Range> bounds = static_cast<const Model*>(model)->bounds();
+    disassemble(bounds, [&](int i, float limit) {
+      (i % 2 == 0 ? ranges[i / 2].low : ranges[i / 2].high) = limit;
+    });
+  }
+
+  static void observe(const void* model, const float* state, float* observation) {
+    store(call_observe(*static_cast<const Model*>(model), load<State>(state)), observation);
+  }
+
+  [[gnu::flatten]] static void simulate(const void* data, const Simulation& simulation,
+                                        Controller controller, float* record) {
+    const Model& model = *static_cast<const Model*>(data);
+    const Members members{static_cast<std::uint32_t>(simulation.episode), 0};
+    auto start = begin_at<Single>(
+        model, simulation.start != nullptr
+                   ? load<State>(simulation.start)
+                   : call_start<Single>(model, start_stream(simulation.key, 0), members));
+    if (simulation.previous != nullptr) start.last_control = load<Control>(simulation.previous);
+    const auto control_at = [&](int step, const State& state) {
+      float numbers[state_size<Model>];
+      float control[control_size<Model>];
+      store(state, numbers);
+      controller(step, numbers, control);
+      return load<Control>(control);
+    };
+    Random<Single> noise(noise_stream(simulation.key, 0), members);
+    record_episode(
+        model, start, simulation.first_step, simulation.steps, control_at,
+        [&] { return simulation.noisy ? noise.normal() : Single(0); }, simulation.traced,
+        [&](int index, const Single& number) { number.store(record + index); });
+  }
+};
+
+template <class Model>
+ModelType describe(const char* name, const std::array<const CpuRollouts*, 3>& cpu,
+                   const char* gpu_source) {
+  static_assert(std::is_trivially_copyable_v<Model> && alignof(Model) <= alignof(std::max_align_t),
+                "a model must be a plain struct of numbers");
+  using Host = HostFunctions<Model>;
+  ModelType type;
+  type.name = name;
+  type.size = sizeof(Model);
+  type.fields = describe_fields<Model>();
+  type.state_names = number_names<typename Host::State>();
+  type.control_names = number_names<typename Host::Control>();
+  type.observation_names = number_names<decltype(call_observe(Model{}, typename Host::State{}))>();
+  if constexpr (has_Noise<Model>) {
+    type.noise_size = static_cast<int>(number_names<NoiseOf<Model, Single>>().size());
+  }
+  type.has_start = has_start<Model>;
+  type.has_success = has_success<Model>;
+  if constexpr (has_plan_defaults<Model>) Model::plan_defaults(type.plan_defaults);
+  if constexpr (has_train_defaults<Model>) Model::train_defaults(type.train_defaults);
+  if constexpr (has_steps<Model>) {
+    type.steps = [](const void* model) {
+      return std::int64_t{static_cast<const Model*>(model)->steps};
+    };
+  }
+  type.bounds = Host::bounds;
+  type.observe = Host::observe;
+  type.simulate = Host::simulate;
+  type.cpu = cpu;
+  type.gpu_source = gpu_source;
+  return type;
+}
+
+}  // namespace cem::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+// The SIMD number type. Include this only in files that are compiled once per instruction set.
+
+#include <cstdint>
+#include <xsimd/xsimd.hpp>
+
+#include "cem/detail/element.hpp"
+#include "cem/detail/tiles.hpp"
+#include "cem/real.hpp"
+
+// xsimd has no widening multiply, and leaves the NaN rule of min and max open.
+#if defined(__AVX512F__)
+#define CEM_X86(name) _mm512_##name
+#elif defined(__AVX2__)
+#define CEM_X86(name) _mm256_##name
+#elif defined(__SSE2__)
+#define CEM_X86(name) _mm_##name
+#elif !defined(__aarch64__)
+#error "cemkit's CPU back end needs x86-64 or 64-bit Arm"
+#endif
+
+namespace cem::detail {
+
+template <>
+struct Element<xsimd::batch<float>> {
+  using V = xsimd::batch<float>;
+  using Flag = xsimd::batch_bool<float>;
+  using Word = xsimd::batch<std::uint32_t>;
+  static constexpr int width = V::size;
+
+  CEM_INLINE static V load(const float* from) { return V::load_unaligned(from); }
+  CEM_INLINE static void store(float* to, V value) { value.store_unaligned(to); }
+  CEM_INLINE static V select(Flag flag, V yes, V no) { return xsimd::select(flag, yes, no); }
+  CEM_INLINE static bool any(Flag flag) { return xsimd::any(flag); }
+
+  CEM_INLINE static Word lane_numbers() {
+    static constexpr std::uint32_t numbers[]{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return Word::load_unaligned(numbers);
+  }
+  CEM_INLINE static Word to_bits(V value) { return __builtin_bit_cast(Word, value); }
+  CEM_INLINE static V from_bits(Word bits) { return __builtin_bit_cast(V, bits); }
+  CEM_INLINE static V from_unsigned(Word word) { return xsimd::batch_cast<float>(word); }
+  CEM_INLINE static V from_signed(Word word) {
+    return xsimd::batch_cast<float>(__builtin_bit_cast(xsimd::batch<std::int32_t>, word));
+  }
+
+#ifdef CEM_X86
+  CEM_INLINE static V min(V a, V b) { return CEM_X86(min_ps)(b, a); }
+  CEM_INLINE static V max(V a, V b) { return CEM_X86(max_ps)(b, a); }
+  CEM_INLINE static Word multiply_high(Word a, std::uint32_t b) {
+    const auto even = CEM_X86(mul_epu32)(a, Word(b));
+    const auto odd = CEM_X86(mul_epu32)(CEM_X86(srli_epi64)(a, 32), Word(b));
+    const Word odd_lanes = CEM_X86(slli_epi64)(Word(~0U), 32);
+    return Word(CEM_X86(srli_epi64)(even, 32)) | (Word(odd) & odd_lanes);
+  }
+#else
+  CEM_INLINE static V min(V a, V b) { return select(b < a, b, a); }
+  CEM_INLINE static V max(V a, V b) { return select(b > a, b, a); }
+  CEM_INLINE static Word multiply_high(Word a, std::uint32_t b) {
+    return vuzp2q_u32(vreinterpretq_u32_u64(vmull_n_u32(vget_low_u32(a), b)),
+                      vreinterpretq_u32_u64(vmull_high_n_u32(a, b)));
+  }
+#endif
+};
+
+/// Two registers at a time: a rollout is one long chain of dependent operations, and a second
+/// chain fills its waits.
+using Lanes = Real<xsimd::batch<float>, 2>;
+
+/// Calls `body(first member)` for each `Lanes` of a tile.
+template <class Body>
+CEM_INLINE void for_lanes(int tile, const Body& body) {
+  for (int lane = 0; lane < tile_size; lane += Lanes::lanes) body(tile * tile_size + lane);
+}
+
+CEM_INLINE float add_lanes(xsimd::batch<float> values) {
+#if XSIMD_VERSION_MAJOR < 9
+  return xsimd::hadd(values);
+#else
+  return xsimd::reduce_add(values);
+#endif
+}
+
+}  // namespace cem::detail
+
+#undef CEM_X86

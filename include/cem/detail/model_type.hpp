@@ -1,0 +1,78 @@
+#pragma once
+
+// The narrow waist: all that the compiled core knows of a model.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cem/detail/function_ref.hpp"
+#include "cem/detail/record.hpp"
+#include "cem/options.hpp"
+#include "cem/random.hpp"
+
+namespace cem::detail {
+
+struct CpuRollouts;
+
+/// One number among a model's fields.
+struct Field {
+  std::string name;
+  std::size_t offset;
+  bool whole;
+  double lowest;
+  double highest;
+  double (*read)(const void* field);
+  void (*write)(void* field, double value);
+};
+
+/// One episode on the host.
+struct Simulation {
+  const float* start = nullptr;     // null: the model draws it
+  const float* previous = nullptr;  // the control before the first; null: nearest zero
+  std::int64_t first_step = 0;
+  int steps = 0;
+  std::uint64_t key = 0;  // with `episode`, chooses the start and the process noise
+  int episode = 0;
+  bool noisy = true;
+  bool traced = false;
+};
+
+using Controller = FunctionRef<void(int step, const float* state, float* control)>;
+
+struct ModelType {
+  std::string name;  // as C++ spells it
+  std::size_t size = 0;
+  std::vector<Field> fields;
+  std::vector<std::string> state_names;
+  std::vector<std::string> control_names;
+  std::vector<std::string> observation_names;
+  int noise_size = 0;
+  bool has_start = false;
+  bool has_success = false;
+  MpcOptions plan_defaults;
+  TrainerOptions train_defaults;
+
+  void (*bounds)(const void* model, Range* ranges) = nullptr;
+  /// Null if the model has no episode length.
+  std::int64_t (*steps)(const void* model) = nullptr;
+  void (*observe)(const void* model, const float* state, float* observation) = nullptr;
+  /// Writes `record` as RecordLayout says.
+  void (*simulate)(const void* model, const Simulation&, Controller, float* record) = nullptr;
+
+  std::array<const CpuRollouts*, 3> cpu{};  // baseline, AVX2, AVX-512
+  const char* gpu_source = nullptr;         // the model and the kernels, preprocessed for NVRTC
+
+  [[nodiscard]] int state_size() const { return static_cast<int>(state_names.size()); }
+  [[nodiscard]] int control_size() const { return static_cast<int>(control_names.size()); }
+  [[nodiscard]] int observation_size() const { return static_cast<int>(observation_names.size()); }
+  [[nodiscard]] RecordLayout record() const { return {state_size(), control_size()}; }
+};
+
+/// Defined by the code that `cemkit_add_model` generates. The name is the linker's error message.
+template <class Model>
+const ModelType& model_needs_cemkit_add_model_in_cmake();
+
+}  // namespace cem::detail

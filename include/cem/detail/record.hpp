@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cem/detail/config.hpp"
+
+namespace cem::detail {
+
+/// The floats that describe one episode: its outcome, its final state and then, if it is traced,
+/// (state, control, cost) for each step.
+struct RecordLayout {
+  int state_size;
+  int control_size;
+
+  static constexpr int cost = 0;
+  static constexpr int final_cost = 1;
+  static constexpr int success = 2;
+  static constexpr int steps = 3;
+  static constexpr int final_state = 4;
+
+  /// Where a step begins, which is also the length of a record of that many steps.
+  [[nodiscard]] CEM_INLINE constexpr int step(int index) const {
+    return final_state + state_size + index * (state_size + control_size + 1);
+  }
+};
+
+}  // namespace cem::detail

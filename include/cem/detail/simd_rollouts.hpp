@@ -1,0 +1,41 @@
+#pragma once
+
+// Compiled once for each model and instruction set, by cemkit_add_model.
+
+#include "cem/detail/cpu_rollouts.hpp"
+#include "cem/detail/jobs.hpp"
+#include "cem/detail/lanes.hpp"
+
+namespace cem::detail {
+
+// `flatten` inlines the model's own functions, so that a rollout's state stays in registers.
+template <class Model>
+struct SimdRollouts {
+  [[gnu::flatten]] static void price_plans(const PricingJob& job, int problem, int tile) {
+    for_lanes(tile, [&](int candidate) {
+      for (int scenario = 0; scenario < job.search.scenarios(); ++scenario) {
+        price_plan<Model, Lanes>(job, problem, candidate, scenario);
+      }
+    });
+  }
+
+  [[gnu::flatten]] static void price_policies(const PricingJob& job, const DynamicShape& shape,
+                                              void* scratch, int problem, int tile) {
+    for_lanes(tile, [&](int candidate) {
+      for (int scenario = 0; scenario < job.search.scenarios(); ++scenario) {
+        price_policy<Model>(job, shape, static_cast<Lanes*>(scratch), problem, candidate, scenario);
+      }
+    });
+  }
+
+  [[gnu::flatten]] static void run_episodes(const EpisodeJob& job, const DynamicShape& shape,
+                                            void* scratch, int tile) {
+    for_lanes(tile, [&](int episode) {
+      run_episode<Model>(job, shape, static_cast<Lanes*>(scratch), episode);
+    });
+  }
+
+  static constexpr CpuRollouts table{price_plans, price_policies, run_episodes};
+};
+
+}  // namespace cem::detail

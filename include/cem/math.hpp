@@ -1,0 +1,127 @@
+#pragma once
+
+// Maths for models. Every function takes any mix of the model's `T` and plain numbers. With plain
+// numbers alone it is the standard library's function, so a model also runs on float and double.
+
+#include <cmath>
+
+#include "cem/detail/approximations.hpp"
+#include "cem/real.hpp"
+
+namespace cem {
+namespace detail {
+
+template <class... Operands>
+using Common = decltype((Operands{} + ...));
+
+/// Converts the operands to their common type and applies `function` to each register.
+template <class Function, class... Operands>
+CEM_INLINE auto apply(const Function& function, const Operands&... operands) {
+  using T = Common<Operands...>;
+  if constexpr (Plain<T>) {
+    return function(static_cast<T>(operands)...);
+  } else {
+    return each_part<T>(function, T(operands)...);
+  }
+}
+
+}  // namespace detail
+
+inline constexpr double pi = 3.141592653589793;
+
+// The platform's own version: xsimd's in lanes, CUDA's in a kernel, the standard one on the host.
+#define CEM_LIBRARY_FUNCTION(name)                    \
+  template <class... Operands>                        \
+  CEM_INLINE auto name(const Operands&... operands) { \
+    return detail::apply(                             \
+        [](auto... x) {                               \
+          using std::name;                            \
+          return name(x...);                          \
+        },                                            \
+        operands...);                                 \
+  }
+CEM_LIBRARY_FUNCTION(abs)
+CEM_LIBRARY_FUNCTION(floor)
+CEM_LIBRARY_FUNCTION(sqrt)
+CEM_LIBRARY_FUNCTION(exp)
+CEM_LIBRARY_FUNCTION(log)
+CEM_LIBRARY_FUNCTION(pow)
+CEM_LIBRARY_FUNCTION(tanh)
+CEM_LIBRARY_FUNCTION(asin)
+CEM_LIBRARY_FUNCTION(acos)
+#undef CEM_LIBRARY_FUNCTION
+
+#define CEM_APPROXIMATED_FUNCTION(name)                                               \
+  template <class... Operands>                                                        \
+  CEM_INLINE auto name(const Operands&... operands) {                                 \
+    if constexpr (detail::Plain<detail::Common<Operands...>>) {                       \
+      return detail::apply([](auto... x) { return std::name(x...); }, operands...);   \
+    } else {                                                                          \
+      return detail::apply([](auto... x) { return detail::approximate::name(x...); }, \
+                           operands...);                                              \
+    }                                                                                 \
+  }
+CEM_APPROXIMATED_FUNCTION(sin)
+CEM_APPROXIMATED_FUNCTION(cos)
+CEM_APPROXIMATED_FUNCTION(atan2)
+#undef CEM_APPROXIMATED_FUNCTION
+
+template <class T>
+CEM_INLINE auto tan(const T& x) {
+  return cem::sin(x) / cem::cos(x);
+}
+
+template <class T>
+CEM_INLINE auto atan(const T& x) {
+  return cem::atan2(x, 1.0F);
+}
+
+/// The same angle in [-pi, pi].
+template <class T>
+CEM_INLINE T wrap_angle(const T& angle) {
+  if constexpr (detail::Plain<T>) {
+    return static_cast<T>(std::remainder(static_cast<double>(angle), 2 * pi));
+  } else {
+    return detail::apply([](auto x) { return detail::approximate::wrap_angle(x); }, angle);
+  }
+}
+
+template <class T>
+CEM_INLINE T square(const T& x) {
+  return x * x;
+}
+
+/// Like std::min and std::max, these return `a` if either operand is NaN.
+template <class A, class B>
+CEM_INLINE auto min(const A& a, const B& b) {
+  return detail::apply([](auto x, auto y) { return detail::Element<decltype(x)>::min(x, y); }, a,
+                       b);
+}
+template <class A, class B>
+CEM_INLINE auto max(const A& a, const B& b) {
+  return detail::apply([](auto x, auto y) { return detail::Element<decltype(x)>::max(x, y); }, a,
+                       b);
+}
+
+/// A NaN stays NaN.
+template <class T, class Low, class High>
+CEM_INLINE auto clamp(const T& x, const Low& low, const High& high) {
+  return cem::min(cem::max(x, low), high);
+}
+
+/// A model's branch. Both arms are evaluated; a NaN in the arm not taken does no harm.
+template <class V, int Parts>
+CEM_INLINE Real<V, Parts> where(const Mask<V, Parts>& condition,
+                                const std::type_identity_t<Real<V, Parts>>& yes,
+                                const std::type_identity_t<Real<V, Parts>>& no) {
+  return detail::each_part<Real<V, Parts>>(
+      [](auto flag, auto a, auto b) { return detail::Element<V>::select(flag, a, b); }, condition,
+      yes, no);
+}
+template <class Yes, class No>
+CEM_INLINE auto where(bool condition, const Yes& yes, const No& no) {
+  using T = detail::Common<Yes, No>;
+  return condition ? T(yes) : T(no);
+}
+
+}  // namespace cem

@@ -1,0 +1,7 @@
+#pragma once
+
+// All that a model's header needs. docs/models.md describes what a model may contain.
+
+#include "cem/fields.hpp"
+#include "cem/math.hpp"
+#include "cem/random.hpp"

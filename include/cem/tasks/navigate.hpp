@@ -1,0 +1,95 @@
+#pragma once
+
+#include "cem/model.hpp"
+
+namespace cem::tasks {
+
+/// Drive a car to a goal and stop there. The car senses how far and in which direction the goal is.
+struct Navigate {
+  float speed_limit = 80, turn_limit = 2 * pi, dt = 0.1F;
+  int steps = 80;
+  float distance_weight = 2, turn_weight = 0.3F, astray_speed_weight = 0.3F, heading_weight = 0.3F;
+  float near_distance = 20, near_reward = 1000;
+  float success_distance = 10, success_speed = 5, success_reward = 10000;
+  Range start_x{-200, 200}, start_y{-200, 200}, start_heading{-pi, pi};
+  Range goal_x{-200, 200}, goal_y{-200, 200};
+  CEM_FIELDS(speed_limit, turn_limit, dt, steps, distance_weight, turn_weight, astray_speed_weight,
+             heading_weight, near_distance, near_reward, success_distance, success_speed,
+             success_reward, start_x, start_y, start_heading, goal_x, goal_y)
+
+  template <class T>
+  struct State {
+    T x, y, heading, goal_x, goal_y;
+    CEM_FIELDS(x, y, heading, goal_x, goal_y)
+  };
+  template <class T>
+  struct Control {
+    T speed, turn;
+    CEM_FIELDS(speed, turn)
+  };
+  template <class T>
+  struct Observation {
+    T distance, bearing;
+    CEM_FIELDS(distance, bearing)
+  };
+
+  Control<Range> bounds() const { return {{0, speed_limit}, {-turn_limit, turn_limit}}; }
+
+  template <class T>
+  State<T> start(Random<T>& random) const {
+    return {random.uniform(start_x), random.uniform(start_y), random.uniform(start_heading),
+            random.uniform(goal_x), random.uniform(goal_y)};
+  }
+
+  template <class T>
+  Observation<T> observe(State<T> s) const {
+    const T dx = s.goal_x - s.x, dy = s.goal_y - s.y;
+    return {sqrt(dx * dx + dy * dy), wrap_angle(atan2(dy, dx) - s.heading)};
+  }
+
+  template <class T>
+  State<T> step(State<T> s, Control<T> u) const {
+    const T travel = u.speed * dt;
+    return {s.x + travel * cos(s.heading), s.y + travel * sin(s.heading), s.heading + u.turn * dt,
+            s.goal_x, s.goal_y};
+  }
+
+  template <class T>
+  T cost(State<T> /*before*/, Control<T> u, const auto& context) const {
+    const Observation<T> goal = observe(context.next);
+    return distance_weight * goal.distance + turn_weight * abs(u.turn) +
+           (astray_speed_weight * u.speed + heading_weight) * abs(goal.bearing);
+  }
+
+  template <class T>
+  auto success(State<T> s, Control<T> last) const {
+    return observe(s).distance < success_distance && last.speed < success_speed;
+  }
+
+  template <class T>
+  T final_cost(State<T> s, Control<T> last) const {
+    return -where(observe(s).distance < near_distance, near_reward, 0) -
+           where(success(s, last), success_reward, 0);
+  }
+};
+
+/// The same car in the set-up of a student study (github.com/CyberHolmes/CSCI8980-3): it senses
+/// its raw state, and starts and goals lie in two small squares.
+struct NavigateClassic : Navigate {
+  NavigateClassic() {
+    start_x = {-150, -100};
+    start_y = {100, 150};
+    start_heading = {0, 0};
+    goal_x = {100, 150};
+    goal_y = {-100, -50};
+  }
+
+  template <class T>
+  State<T> observe(State<T> s) const {
+    return s;
+  }
+
+  static void train_defaults(auto& options) { options.hidden = {5}; }
+};
+
+}  // namespace cem::tasks

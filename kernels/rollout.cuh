@@ -1,0 +1,43 @@
+#pragma once
+
+// The fused rollout kernels: network, dynamics and cost in one thread. NVRTC compiles them with the
+// model's header when a planner or trainer is set up.
+
+#include "cem/detail/jobs.hpp"
+#include "kernels/thread.hpp"
+
+namespace cem::detail {
+
+template <class Model>
+struct PlanKernel {
+  using Job = PricingJob;
+
+  CEM_INLINE static void run(const Job& job, Thread thread) {
+    if (thread.x >= job.search.samples) return;
+    price_plan<Model, Single>(job, thread.problem, thread.x, thread.row);
+  }
+};
+
+template <class Model, class Shape>
+struct PolicyKernel {
+  using Job = PricingJob;
+
+  CEM_INLINE static void run(const Job& job, Thread thread) {
+    if (thread.x >= job.search.samples) return;
+    Single scratch[2 * Shape::widest];
+    price_policy<Model>(job, Shape{}, scratch, thread.problem, thread.x, thread.row);
+  }
+};
+
+template <class Model, class Shape>
+struct EpisodeKernel {
+  using Job = EpisodeJob;
+
+  CEM_INLINE static void run(const Job& job, Thread thread) {
+    if (thread.x >= job.episodes) return;
+    Single scratch[2 * Shape::widest];
+    run_episode<Model>(job, Shape{}, scratch, thread.x);
+  }
+};
+
+}  // namespace cem::detail

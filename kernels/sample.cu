@@ -1,0 +1,52 @@
+#include <curand_kernel.h>
+
+#include "kernels/kernels.hpp"
+#include "kernels/launch.cuh"
+#include "search/sampling.hpp"
+
+namespace cem::detail {
+namespace {
+
+struct Normals {
+  Single values[rows_per_block];
+};
+
+/// cuRAND's counter is (offset / 4, subsequence), which lays out as Stream says.
+CEM_DEVICE Normals draw(const Stream& stream, int member, int block) {
+  const auto join = [](std::uint64_t high, std::uint64_t low) { return high << 32U | low; };
+  curandStatePhilox4_32_10_t state;
+  curand_init(stream.key, join(stream.channel, member), rows_per_block * join(stream.round, block),
+              &state);
+  const float4 normals = curand_normal4(&state);
+  return {{normals.x, normals.y, normals.z, normals.w}};
+}
+
+}  // namespace
+
+CEM_DEVICE void SampleKernel::operator()(Thread thread) const {
+  if (thread.x >= search.samples) return;
+  const Normals drawn =
+      draw(search.candidate_stream(thread.problem, iteration), thread.x, thread.row);
+  if (search.covariance == nullptr) {
+    place_independent(search, thread.problem, thread.x, thread.row, drawn.values);
+  } else {
+    store_block(normals, thread.problem, thread.x, thread.row, drawn.values);
+  }
+}
+
+CEM_DEVICE void CorrelateKernel::operator()(Thread thread) const {
+  if (thread.x >= search.samples) return;
+  place_correlated<Single>(search, thread.problem, thread.x, thread.row, normals);
+}
+
+CEM_DEVICE void NoiseKernel::operator()(Thread thread) const {
+  if (thread.x >= search.scenarios()) return;
+  const Stream stream = noise_stream(search.settings->scenario_key, search.round(iteration));
+  store_block(search.noise, 0, thread.x, thread.row, draw(stream, thread.x, thread.row).values);
+}
+
+template void launch(const SampleKernel&, CUstream_st*);
+template void launch(const CorrelateKernel&, CUstream_st*);
+template void launch(const NoiseKernel&, CUstream_st*);
+
+}  // namespace cem::detail

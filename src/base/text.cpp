@@ -1,0 +1,72 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "cem/error.hpp"
+
+namespace cem::detail {
+namespace {
+
+constexpr std::size_t longest_quotation = 60;
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string quote(std::string_view text) {
+  std::string result = "'";
+  for (const char letter : text.substr(0, longest_quotation)) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (code < ' ' || code == 0x7f) {
+      result += concat("<", static_cast<int>(code), ">");
+    } else {
+      result += letter;
+    }
+  }
+  return result + (text.size() > longest_quotation ? "...'" : "'");
+}
+
+std::string describe_bytes(std::size_t bytes) {
+  const bool large = bytes >= 1'000'000'000;
+  const double amount = static_cast<double>(bytes) / (large ? 1e9 : 1e6);
+  return concat(std::round(amount * 10) / 10, large ? " GB" : " MB");
+}
+
+double as_written(float value) {
+  const std::string digits = concat(value);
+  double result = value;
+  std::from_chars(digits.data(), digits.data() + digits.size(), result);
+  // A few floats' digits round to a neighbour by way of a double.
+  return static_cast<float>(result) == value ? result : value;
+}
+
+std::size_t find_name(std::string_view kind, std::string_view name,
+                      const std::vector<std::string>& known) {
+  const auto found = std::ranges::find(known, name);
+  if (found != known.end()) return found - known.begin();
+
+  const auto distance = [&](const std::string& other) {
+    return edit_distance(name.substr(0, longest_quotation), other);
+  };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  const bool close = nearest != known.end() && distance(*nearest) <= (nearest->size() + 2) / 4;
+  throw InputError(concat("unknown ", kind, " ", quote(name),
+                          close ? concat("; did you mean '", *nearest, "'?")
+                                : concat("; the choices are: ", join(known))));
+}
+
+}  // namespace cem::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace cem::detail {
+
+/// Appends text, or the shortest digits that read back as the same number in any locale.
+template <class Part>
+void append(std::string& text, const Part& part) {
+  if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
+    std::array<char, 32> digits{};
+    text.append(digits.data(),
+                std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr);
+  } else {
+    text += part;
+  }
+}
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  (append(text, parts), ...);
+  return text;
+}
+
+template <class Items>
+std::string join(const Items& items, std::string_view separator = ", ") {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items) {
+    text += before;
+    append(text, item);
+    before = separator;
+  }
+  return text;
+}
+
+/// Users' text for a message: in quotes, shortened, and with control characters made visible.
+std::string quote(std::string_view text);
+
+/// Such as "1.5 GB".
+std::string describe_bytes(std::size_t bytes);
+
+/// The double with the same shortest digits: 0.1, where a cast gives 0.10000000149.
+double as_written(float value);
+
+/// The position of `name` among `known`. Otherwise throws InputError with the nearest match, or
+/// with all the choices. `kind` is what the name should be, such as "option".
+std::size_t find_name(std::string_view kind, std::string_view name,
+                      const std::vector<std::string>& known);
+
+template <class Enum>
+Enum parse_enum(std::string_view kind, std::string_view name) {
+  const auto known = names(Enum{});
+  return static_cast<Enum>(find_name(kind, name, {known.begin(), known.end()}));
+}
+
+}  // namespace cem::detail

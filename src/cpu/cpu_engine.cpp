@@ -1,0 +1,204 @@
+#include "cpu/cpu_engine.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/require.hpp"
+#include "cem/detail/cpu_rollouts.hpp"
+#include "cpu/simd_stages.hpp"
+#include "cpu/thread_pool.hpp"
+#include "search/refit.hpp"
+
+namespace cem::detail {
+
+extern "C" const SimdStages cemkit_stages_baseline, cemkit_stages_avx2, cemkit_stages_avx512;
+
+namespace {
+
+#ifdef __x86_64__
+constexpr std::array simd_stages{&cemkit_stages_baseline, &cemkit_stages_avx2,
+                                 &cemkit_stages_avx512};
+#else
+constexpr std::array simd_stages{&cemkit_stages_baseline};
+#endif
+
+std::shared_ptr<std::byte> allocate_zeroed(std::size_t bytes) {
+  constexpr std::size_t cache_line = 64;
+  const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  void* memory = bytes < installed
+                     ? std::aligned_alloc(cache_line, (bytes / cache_line + 1) * cache_line)
+                     : nullptr;
+  if (memory == nullptr) {
+    throw InputError(concat("this problem needs ", describe_bytes(bytes),
+                            " of memory in one piece, which this machine (",
+                            describe_bytes(installed),
+                            ") cannot give; use fewer samples or a smaller problem"));
+  }
+  // This also maps every page now, rather than during the first solve.
+  std::memset(memory, 0, bytes);
+  return {static_cast<std::byte*>(memory), std::free};
+}
+
+/// An array for each problem or thread.
+template <class Item>
+class Arrays {
+ public:
+  Arrays(int count, std::size_t length)
+      : length_(length), memory_(allocate_zeroed(count * length * sizeof(Item))) {}
+
+  Item* operator[](int index) const {
+    return reinterpret_cast<Item*>(memory_.get()) + index * length_;
+  }
+
+ private:
+  std::size_t length_;
+  std::shared_ptr<std::byte> memory_;
+};
+
+Arrays<float> network_scratch(const ThreadPool& pool, const NetworkShape& network) {
+  return {pool.size(), std::size_t{2} * network.dynamic().widest * tile_size};
+}
+
+class CpuStages final : public Stages {
+ public:
+  CpuStages(ThreadPool& pool, std::size_t variant, const SearchView& search, const Pricing& pricing)
+      : pool_(pool),
+        simd_(*simd_stages.at(variant)),
+        rollouts_(pricing.model != nullptr ? pricing.model->cpu.at(variant) : nullptr),
+        network_(pricing.network),
+        search_(search),
+        tiles_(search.candidates.tiles()),
+        chunks_(divide_up(tiles_, tiles_per_chunk)),
+        keys_(search.problems, static_cast<std::size_t>(tiles_) * tile_size),
+        weights_(search.problems, static_cast<std::size_t>(tiles_) * tile_size),
+        sums_(search.problems * chunks_, std::size_t{2} * search.dimension),
+        totals_(search.problems, std::size_t{2} * search.dimension),
+        covariance_scratch_(search.covariance != nullptr ? search.problems : 0,
+                            search.coordinate(std::max(search.elites, search.dimension) + 1, 0)),
+        network_scratch_(network_scratch(pool, network_)) {}
+
+  void sample(int iteration) override {
+    for_each_part(tiles_, [&](int problem, int tile, int /*thread*/) {
+      simd_.sample_tile(search_, iteration, problem, tile);
+    });
+  }
+
+  void sample_and_price(int iteration) override {
+    if (search_.noise.rows > 0) {
+      pool_.for_each(search_.noise.tiles(),
+                     [&](int tile, int /*thread*/) { simd_.draw_noise(search_, iteration, tile); });
+    }
+    const PricingJob job{search_, iteration};
+    const DynamicShape shape = network_.dynamic();
+    for_each_part(tiles_, [&](int problem, int tile, int thread) {
+      simd_.sample_tile(search_, iteration, problem, tile);
+      if (network_.layers.empty()) {
+        rollouts_->price_plans(job, problem, tile);
+      } else {
+        rollouts_->price_policies(job, shape, network_scratch_[thread], problem, tile);
+      }
+    });
+  }
+
+  void select() override {
+    pool_.for_each(search_.problems, [&](int problem, int /*thread*/) {
+      simd_.select(search_, problem, keys_[problem], weights_[problem]);
+    });
+  }
+
+  void refit(int iteration) override {
+    for_each_part(chunks_, [&](int problem, int chunk, int /*thread*/) {
+      simd_.sum_elites(search_, problem, chunk, weights_[problem],
+                       sums_[problem * chunks_ + chunk]);
+    });
+    pool_.for_each(search_.problems, [&](int problem, int /*thread*/) {
+      if (search_.standing[problem].elites > 0) finish_refit(iteration, problem);
+    });
+  }
+
+ private:
+  template <class Body>
+  void for_each_part(int parts, const Body& body) {
+    pool_.for_each(search_.problems * parts,
+                   [&](int index, int thread) { body(index / parts, index % parts, thread); });
+  }
+
+  void finish_refit(int iteration, int problem) {
+    if (search_.covariance != nullptr) {
+      simd_.refit_covariance(search_, iteration, problem, weights_[problem],
+                             covariance_scratch_[problem]);
+    }
+    double* totals = totals_[problem];
+    const int count = 2 * search_.dimension;
+    std::fill_n(totals, count, 0.0);
+    for (int chunk = 0; chunk < chunks_; ++chunk) {
+      std::transform(totals, totals + count, sums_[problem * chunks_ + chunk], totals, std::plus{});
+    }
+    for (int index = 0; index < search_.dimension; ++index, totals += 2) {
+      refit_coordinate(search_, problem, index, iteration, totals[0], totals[1]);
+    }
+  }
+
+  ThreadPool& pool_;
+  const SimdStages& simd_;
+  const CpuRollouts* rollouts_;
+  NetworkShape network_;
+  SearchView search_;
+  int tiles_;
+  int chunks_;
+  Arrays<std::uint32_t> keys_;
+  Arrays<float> weights_;
+  Arrays<float> sums_;
+  Arrays<double> totals_;
+  Arrays<double> covariance_scratch_;
+  Arrays<float> network_scratch_;
+};
+
+class CpuEngine final : public Engine {
+ public:
+  CpuEngine(InstructionSet instruction_set, int threads)
+      : pool_(threads),
+        variant_(static_cast<std::size_t>(instruction_set) -
+                 static_cast<std::size_t>(InstructionSet::baseline)) {}
+
+  [[nodiscard]] Backend backend() const override { return Backend::cpu; }
+
+  Buffer allocate(std::size_t bytes, Access /*access*/) override {
+    const auto memory = allocate_zeroed(bytes);
+    return {memory, memory, bytes};
+  }
+  void upload(const Buffer& /*buffer*/) override {}
+  void download(const Buffer& /*buffer*/) override {}
+  void wait() override {}
+  Work record(Work work) override { return work; }
+
+  std::unique_ptr<Stages> make_stages(const SearchView& search, const Pricing& pricing) override {
+    return std::make_unique<CpuStages>(pool_, variant_, search, pricing);
+  }
+
+  EpisodeKernel make_episode_kernel(const ModelType& model, const NetworkShape& network) override {
+    return [this, network, rollouts = model.cpu.at(variant_),
+            scratch = network_scratch(pool_, network)](const EpisodeJob& job) {
+      const DynamicShape shape = network.dynamic();
+      pool_.for_each(divide_up(job.episodes, tile_size), [&](int tile, int thread) {
+        rollouts->run_episodes(job, shape, scratch[thread], tile);
+      });
+    };
+  }
+
+ private:
+  ThreadPool pool_;
+  std::size_t variant_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cpu_engine(InstructionSet instruction_set, int threads) {
+  return std::make_unique<CpuEngine>(instruction_set, threads);
+}
+
+}  // namespace cem::detail

@@ -1,0 +1,86 @@
+#include "cpu/thread_pool.hpp"
+
+#include <chrono>
+
+namespace cem::detail {
+namespace {
+
+/// Spins for about as long as sleeping and waking would take. Returns whether `ready` came true.
+template <class Condition>
+bool spin_until(const Condition& ready) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::microseconds(100);
+  while (!ready()) {
+    if (Clock::now() > deadline) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+ThreadPool::ThreadPool(int threads) : shares_(threads) {
+  try {
+    for (int thread = 1; thread < threads; ++thread) {
+      workers_.emplace_back([this, thread] { serve(thread); });
+    }
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+ThreadPool::~ThreadPool() { stop(); }
+
+void ThreadPool::stop() {
+  stopping_ = true;
+  ++loops_started_;
+  loops_started_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void ThreadPool::for_each(int count, Task task) {
+  if (count == 1 || workers_.empty()) {
+    for (int index = 0; index < count; ++index) task(index, 0);
+    return;
+  }
+  task_ = &task;
+  unfinished_ = count;
+  const auto boundary = [&](int thread) {
+    return static_cast<std::uint64_t>(count) * thread / size();
+  };
+  for (int thread = 0; thread < size(); ++thread) {
+    shares_[thread].range.store(boundary(thread + 1) << 32U | boundary(thread),
+                                std::memory_order_release);
+  }
+  ++loops_started_;
+  loops_started_.notify_all();
+
+  work(0);
+  while (!spin_until([&] { return unfinished_ == 0; })) std::this_thread::yield();
+}
+
+void ThreadPool::work(int thread) {
+  int finished = 0;
+  for (int offset = 0; offset < size(); ++offset) {
+    std::atomic<std::uint64_t>& range = shares_[(thread + offset) % size()].range;
+    std::uint64_t seen = range;
+    while (static_cast<std::uint32_t>(seen) < seen >> 32U) {
+      if (!range.compare_exchange_weak(seen, seen + 1)) continue;
+      (*task_)(static_cast<int>(static_cast<std::uint32_t>(seen++)), thread);
+      ++finished;
+    }
+  }
+  if (finished > 0) unfinished_ -= finished;
+}
+
+void ThreadPool::serve(int thread) {
+  std::uint32_t seen = 0;
+  while (true) {
+    if (!spin_until([&] { return loops_started_ != seen; })) loops_started_.wait(seen);
+    seen = loops_started_;
+    if (stopping_) return;
+    work(thread);
+  }
+}
+
+}  // namespace cem::detail

@@ -1,0 +1,116 @@
+#include "cuda/gpu_engine.hpp"
+
+#include "cuda/gpu.hpp"
+#include "cuda/kernel_names.hpp"
+#include "kernels/kernels.hpp"
+
+namespace cem::detail {
+namespace {
+
+class GpuStages final : public Stages {
+ public:
+  GpuStages(Gpu& gpu, const SearchView& search, const Pricing& pricing)
+      : gpu_(gpu),
+        search_(search),
+        count_(search.problems * search.samples),
+        normals_(search.candidates) {
+    ranking_ = {allocate<std::uint32_t>(count_), allocate<int>(count_), search.samples};
+    sort_ = gpu.make_sort(ranking_.keys, ranking_.order, count_);
+    if (search.covariance != nullptr) {
+      normals_.data = allocate<float>(search.problems * normals_.floats_per_problem());
+      exact_factor_ = allocate<double>(search.entry(search.problems, 0, 0));
+    }
+    if (const ModelType* model = pricing.model) {
+      rollout_ = gpu.load(model->gpu_source, pricing_kernel_name(model->name, pricing.network));
+    }
+  }
+
+  void sample(int iteration) override {
+    run(SampleKernel{search_, normals_, iteration});
+    if (search_.covariance != nullptr) run(CorrelateKernel{search_, normals_});
+  }
+
+  void sample_and_price(int iteration) override {
+    sample(iteration);
+    if (search_.noise.rows > 0) run(NoiseKernel{search_, iteration});
+    const PricingJob job{search_, iteration};
+    rollout_(cover(search_.samples, search_.scenarios(), search_.problems), &job);
+  }
+
+  void select() override {
+    run(CostKeyKernel{search_, ranking_});
+    sort_();
+    if (search_.problems > 1) {
+      run(ProblemKeyKernel{ranking_, count_});
+      sort_();
+    }
+    run(StandingKernel{search_, ranking_});
+  }
+
+  void refit(int iteration) override {
+    run(RefitKernel{search_, ranking_, iteration});
+    if (search_.covariance == nullptr) return;
+    run(CovarianceKernel{search_, ranking_, iteration});
+    run(CholeskyKernel{search_, exact_factor_});
+  }
+
+ private:
+  template <class Item>
+  Item* allocate(std::size_t count) {
+    return reinterpret_cast<Item*>(memory_.emplace_back(gpu_.allocate(count * sizeof(Item))).get());
+  }
+
+  template <class Kernel>
+  void run(const Kernel& kernel) {
+    launch(kernel, gpu_.stream());
+  }
+
+  Gpu& gpu_;
+  SearchView search_;
+  int count_;
+  std::vector<std::shared_ptr<std::byte>> memory_;
+  Tiles normals_;
+  Ranking ranking_{};
+  double* exact_factor_ = nullptr;
+  Gpu::Work sort_;
+  Gpu::RolloutKernel rollout_;
+};
+
+class GpuEngine final : public Engine {
+ public:
+  [[nodiscard]] Backend backend() const override { return Backend::cuda; }
+
+  Buffer allocate(std::size_t bytes, Access access) override {
+    Buffer buffer{nullptr, gpu_.allocate(bytes), bytes};
+    if (access == Access::host_too) buffer.host = gpu_.allocate_pinned(bytes);
+    return buffer;
+  }
+  void upload(const Buffer& buffer) override {
+    gpu_.copy(buffer.device.get(), buffer.host.get(), buffer.bytes);
+  }
+  void download(const Buffer& buffer) override {
+    gpu_.copy(buffer.host.get(), buffer.device.get(), buffer.bytes);
+  }
+  void wait() override { gpu_.wait(); }
+  Work record(Work work) override { return gpu_.record(work); }
+
+  std::unique_ptr<Stages> make_stages(const SearchView& search, const Pricing& pricing) override {
+    return std::make_unique<GpuStages>(gpu_, search, pricing);
+  }
+
+  EpisodeKernel make_episode_kernel(const ModelType& model, const NetworkShape& network) override {
+    return [kernel = gpu_.load(model.gpu_source, episode_kernel_name(model.name, network))](
+               const EpisodeJob& job) { kernel(cover(job.episodes, 1, 1), &job); };
+  }
+
+ private:
+  Gpu gpu_;
+};
+
+}  // namespace
+
+std::string probe_gpu() { return Gpu::probe(); }
+
+std::unique_ptr<Engine> make_gpu_engine() { return std::make_unique<GpuEngine>(); }
+
+}  // namespace cem::detail

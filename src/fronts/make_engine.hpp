@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "cem/options.hpp"
+#include "search/engine.hpp"
+
+namespace cem::detail {
+
+/// Throws InputError, saying why, if the options ask for something that this machine lacks.
+std::unique_ptr<Engine> make_engine(const ComputeOptions& options);
+
+}  // namespace cem::detail

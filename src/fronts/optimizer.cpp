@@ -1,0 +1,158 @@
+#include "cem/optimizer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/require.hpp"
+#include "fronts/make_engine.hpp"
+#include "search/search.hpp"
+
+namespace cem {
+namespace {
+
+using namespace detail;
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+Range bounds_at(const OptimizerOptions& options, std::size_t index) {
+  return {options.lower.empty() ? -infinity : options.lower[index],
+          options.upper.empty() ? infinity : options.upper[index]};
+}
+
+int checked_dimension(const std::vector<float>& mean, const std::vector<float>& stddev,
+                      const OptimizerOptions& options) {
+  require_between("the length of mean", std::ssize(mean), 1, limit::dimension);
+  const auto require_length = [&](std::string_view name, std::size_t length) {
+    if (length != mean.size())
+      refuse(concat("the length of ", name), length, mean.size(), ", like mean's");
+  };
+  require_length("stddev", stddev.size());
+  if (!options.lower.empty()) require_length("lower", options.lower.size());
+  if (!options.upper.empty()) require_length("upper", options.upper.size());
+  for (std::size_t i = 0; i < mean.size(); ++i) {
+    const auto name = [i](std::string_view array) { return concat(array, "[", i, "]"); };
+    const auto [low, high] = bounds_at(options, i);
+    require_between(name("mean"), mean[i], -limit::magnitude, limit::magnitude);
+    require_between(name("stddev"), stddev[i], 0, limit::magnitude);
+    require_between(name("upper"), high, -limit::magnitude, infinity);
+    require_between(name("lower"), low, -infinity,
+                    std::min(high, static_cast<float>(limit::magnitude)));
+  }
+  return static_cast<int>(mean.size());
+}
+
+}  // namespace
+
+struct Optimizer::State {
+  State(int dimension, const OptimizerOptions& options)
+      : engine(make_engine(options)),
+        search(*engine, options, {.dimension = dimension}),
+        iteration_limit(options.iterations),
+        candidates(static_cast<std::size_t>(options.samples) * dimension) {}
+
+  std::unique_ptr<Engine> engine;
+  Search search;
+  int iteration_limit;
+  std::vector<float> candidates;
+  bool asked = false;
+  std::vector<float> best;
+  double best_cost = infinity;
+};
+
+Optimizer::Optimizer(const std::vector<float>& mean, const std::vector<float>& stddev,
+                     const OptimizerOptions& options)
+    : state_(std::make_unique<State>(checked_dimension(mean, stddev, options), options)) {
+  const SearchView& view = state_->search.view();
+  std::ranges::copy(mean, view.mean);
+  std::ranges::copy(stddev, view.initial_stddev);
+  for (std::size_t i = 0; i < mean.size(); ++i) {
+    view.lower[i] = bounds_at(options, i).low;
+    view.upper[i] = bounds_at(options, i).high;
+  }
+  state_->search.restart(0);
+  state_->best.assign(view.mean, view.mean + view.dimension);
+}
+
+Optimizer::Optimizer(Optimizer&& other) noexcept = default;
+Optimizer& Optimizer::operator=(Optimizer&& other) noexcept = default;
+Optimizer::~Optimizer() = default;
+
+std::span<const float> Optimizer::ask() {
+  if (state_->asked) return state_->candidates;
+  state_->search.ask();
+  const SearchView& view = state_->search.view();
+  // Goes by squares of a tile's size, so that both layouts are read and written in cache.
+  for (int tile = 0; tile < view.samples; tile += tile_size) {
+    for (int first = 0; first < view.dimension; first += tile_size) {
+      const int rows = std::min(tile_size, view.dimension - first);
+      for (int candidate = tile; candidate < std::min(tile + tile_size, view.samples);
+           ++candidate) {
+        const float* from = &view.candidates.at(0, candidate, first);
+        float* to = &state_->candidates[view.coordinate(candidate, first)];
+        for (std::ptrdiff_t row = 0; row < rows; ++row) to[row] = from[row * tile_size];
+      }
+    }
+  }
+  state_->asked = true;
+  return state_->candidates;
+}
+
+bool Optimizer::tell(std::span<const double> costs) {
+  const SearchView& view = state_->search.view();
+  if (!state_->asked) throw InputError("tell needs candidates to judge: call ask first");
+  if (std::ssize(costs) != view.samples)
+    refuse("the number of costs", costs.size(), view.samples, ": one for each candidate");
+
+  const auto leader = std::ranges::min_element(
+      costs, {}, [](double cost) { return std::isfinite(cost) ? cost : infinity; });
+  // The search ranks floats. Measuring from the lowest cost keeps the elites apart even on top of
+  // a large constant.
+  for (int i = 0; i < view.samples; ++i) {
+    const double excess = std::min<double>(costs[i] - *leader, std::numeric_limits<float>::max());
+    view.costs.at(0, i, 0) = std::isfinite(costs[i]) ? static_cast<float>(excess) : infinity;
+  }
+  state_->search.tell();
+  state_->asked = false;
+
+  if (!std::isfinite(*leader)) return false;
+  if (*leader < state_->best_cost) {
+    state_->best_cost = *leader;
+    std::copy_n(state_->candidates.begin() + (leader - costs.begin()) * view.dimension,
+                view.dimension, state_->best.begin());
+  }
+  return true;
+}
+
+bool Optimizer::done() const { return converged() || iterations() >= state_->iteration_limit; }
+bool Optimizer::converged() const { return state_->search.converged(); }
+int Optimizer::iterations() const { return state_->search.iterations(); }
+
+std::span<const float> Optimizer::mean() const {
+  return {state_->search.view().mean, best().size()};
+}
+std::span<const float> Optimizer::stddev() const {
+  return {state_->search.view().stddev, best().size()};
+}
+
+std::vector<double> Optimizer::covariance() const {
+  const SearchView& view = state_->search.view();
+  require_between("the dimension of a covariance matrix", view.dimension, 1,
+                  limit::full_covariance_dimension);
+  std::vector<double> result(view.entry(1, 0, 0));
+  for (int i = 0; i < view.dimension; ++i) {
+    result[view.entry(0, i, i)] = square<double>(view.stddev[i]);
+    for (int j = 0; view.covariance != nullptr && j <= i; ++j) {
+      result[view.entry(0, j, i)] = result[view.entry(0, i, j)] =
+          view.covariance[view.entry(0, i, j)];
+    }
+  }
+  return result;
+}
+
+std::span<const float> Optimizer::best() const { return state_->best; }
+double Optimizer::best_cost() const { return state_->best_cost; }
+std::int64_t Optimizer::invalid() const { return state_->search.view().standing->invalid; }
+Backend Optimizer::backend() const { return state_->engine->backend(); }
+
+}  // namespace cem

@@ -1,0 +1,104 @@
+#include "fronts/policy_runner.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "base/require.hpp"
+#include "fronts/make_engine.hpp"
+#include "fronts/tally.hpp"
+#include "model/checks.hpp"
+#include "search/keys.hpp"
+
+namespace cem {
+namespace detail {
+
+// Bounds the memory for any number of episodes, and still fills a GPU.
+constexpr int floats_per_batch = 1 << 21;
+
+PolicyRunner::PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& policy,
+                           EpisodeOptions episodes)
+    : engine_(engine), type_(model.type()), episodes_(std::move(episodes)) {
+  const Tally tally(type_, episodes_);
+  job_.steps = episode_steps(model);
+  job_.traced = tally.traced();
+  const int rows = type_.record().step(job_.traced ? job_.steps : 0);
+  const int batch = std::min(tally.episodes(), std::max(floats_per_batch / rows, tile_size));
+  records_ = {engine, 1, rows, batch, Access::host_too};
+  if (!episodes_.starts.empty()) starts_ = {engine, 1, type_.state_size(), batch, Access::host_too};
+  job_.starts = starts_.device;
+  job_.records = records_.device;
+
+  const auto carve = [&](Carver carver) {
+    return std::tuple{carver.take<std::byte>(type_.size), carver.take<float>(policy.scaling.size()),
+                      carver.take<float>(policy.network.weight_count()), carver.used()};
+  };
+  inputs_ = engine.allocate(std::get<std::size_t>(carve(Carver())), Access::host_too);
+  std::tie(job_.model, job_.scaling, job_.weights, std::ignore) =
+      carve(Carver(inputs_.device.get()));
+  const auto [bytes, scaling, weights, size] = carve(Carver(inputs_.host.get()));
+  std::memcpy(bytes, model.data(), type_.size);
+  std::ranges::copy(policy.scaling, scaling);
+  weights_ = weights;
+
+  kernel_ = engine.make_episode_kernel(type_, policy.network);
+}
+
+Score PolicyRunner::run(std::span<const float> weights, std::uint64_t key) {
+  std::ranges::copy(weights, weights_);
+  engine_.upload(inputs_);
+  job_.key = key;
+
+  Tally tally(type_, episodes_);
+  std::vector<float> record(records_.host.rows);
+  for (int first = 0; first < tally.episodes(); first += job_.episodes) {
+    job_.first_episode = first;
+    job_.episodes = std::min(records_.host.members, tally.episodes() - first);
+    if (!episodes_.starts.empty()) {
+      for (int i = 0; i < job_.episodes; ++i) {
+        for (int row = 0; row < starts_.host.rows; ++row)
+          starts_.host.at(0, i, row) = tally.start(first + i)[row];
+      }
+      engine_.upload(starts_.buffer);
+    }
+    kernel_(job_);
+    engine_.download(records_.buffer);
+    engine_.wait();
+    for (int i = 0; i < job_.episodes; ++i) {
+      for (int row = 0; row < records_.host.rows; ++row) record[row] = records_.host.at(0, i, row);
+      tally.add(record);
+    }
+  }
+  return tally.score(engine_.backend());
+}
+
+}  // namespace detail
+
+Score evaluate(ModelRef model, const Policy& policy, const EpisodeOptions& episodes,
+               const ComputeOptions& compute) {
+  using namespace detail;
+  const ModelType& type = model.type();
+  const auto require_count = [](std::string_view what, std::size_t count,
+                                const std::vector<std::string>& names) {
+    if (count != names.size())
+      refuse(concat("the policy's number of ", what), count, names.size(), " for this model (",
+             join(names), ")");
+  };
+  pack(policy);
+  require_count("inputs", policy.input.offset.size(), type.observation_names);
+  require_count("outputs", policy.output.offset.size(), type.control_names);
+
+  // The model's own bounds hold too, whatever the policy was trained with.
+  Policy bounded = policy;
+  const std::vector<Range> bounds = read_bounds(model);
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    for (float* limit : {&bounded.output.low[i], &bounded.output.high[i]})
+      *limit = std::clamp(*limit, bounds[i].low, bounds[i].high);
+  }
+  const PackedPolicy packed = pack(bounded);
+  const auto engine = make_engine(compute);
+  return PolicyRunner(*engine, model, packed, episodes)
+      .run(packed.weights, stream_key(compute.seed, Purpose::episodes));
+}
+
+}  // namespace cem

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cem/episodes.hpp"
+#include "policy/packed_policy.hpp"
+#include "search/engine.hpp"
+#include "search/memory.hpp"
+
+namespace cem::detail {
+
+/// Runs policies of one shape and scaling through the same number of episodes, a batch at a time.
+class PolicyRunner {
+ public:
+  PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& policy, EpisodeOptions episodes);
+
+  /// `key` chooses the starts and the process noise.
+  Score run(std::span<const float> weights, std::uint64_t key);
+
+ private:
+  Engine& engine_;
+  const ModelType& type_;
+  EpisodeOptions episodes_;
+  Engine::EpisodeKernel kernel_;
+  Buffer inputs_;
+  float* weights_ = nullptr;
+  TileBuffer starts_;
+  TileBuffer records_;
+  EpisodeJob job_{};
+};
+
+}  // namespace cem::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+// What the search needs of a back end. On a GPU every call but `wait` only enqueues its work.
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "cem/detail/job_arguments.hpp"
+#include "cem/detail/model_type.hpp"
+#include "cem/detail/network.hpp"
+#include "cem/options.hpp"
+
+namespace cem::detail {
+
+/// Zeroed memory. On the CPU both pointers are the same.
+struct Buffer {
+  std::shared_ptr<std::byte> host;
+  std::shared_ptr<std::byte> device;
+  std::size_t bytes = 0;
+};
+
+enum class Access { device_only, host_too };
+
+struct NetworkShape {
+  int inputs = 0;
+  std::vector<LayerShape> layers;
+
+  [[nodiscard]] std::size_t weight_count() const {
+    std::size_t count = 0;
+    std::size_t fan_in = inputs;
+    for (const LayerShape& layer : layers) {
+      count += layer.width * (fan_in + 1);
+      fan_in = layer.width;
+    }
+    return count;
+  }
+
+  [[nodiscard]] DynamicShape dynamic() const {
+    DynamicShape shape{layers.data(), static_cast<int>(layers.size()), 0};
+    for (const LayerShape& layer : layers) shape.widest = cem::max(shape.widest, layer.width);
+    return shape;
+  }
+};
+
+/// What prices a candidate: the caller if there is no model; otherwise rollouts, of a plan if there
+/// are no layers and of a policy if there are.
+struct Pricing {
+  const ModelType* model = nullptr;
+  NetworkShape network;
+};
+
+/// The stages of one search. `iteration` counts from the start of the current run.
+class Stages {
+ public:
+  virtual ~Stages() = default;
+
+  virtual void sample(int iteration) = 0;
+  /// One call, so that a CPU can price each tile while it is still in cache.
+  virtual void sample_and_price(int iteration) = 0;
+  virtual void select() = 0;
+  virtual void refit(int iteration) = 0;
+};
+
+/// A back end. It must outlive whatever it makes.
+class Engine {
+ public:
+  using Work = std::function<void()>;
+  using EpisodeKernel = std::function<void(const EpisodeJob&)>;
+
+  virtual ~Engine() = default;
+
+  [[nodiscard]] virtual Backend backend() const = 0;
+
+  /// Throws InputError, with the amount, if there is not that much memory.
+  virtual Buffer allocate(std::size_t bytes, Access access) = 0;
+  virtual void upload(const Buffer& buffer) = 0;
+  virtual void download(const Buffer& buffer) = 0;
+  virtual void wait() = 0;
+
+  /// Returns a function that repeats `work` without allocating. On a GPU that is one CUDA graph.
+  virtual Work record(Work work) = 0;
+
+  virtual std::unique_ptr<Stages> make_stages(const SearchView& search, const Pricing& pricing) = 0;
+  virtual EpisodeKernel make_episode_kernel(const ModelType& model,
+                                            const NetworkShape& network) = 0;
+};
+
+}  // namespace cem::detail

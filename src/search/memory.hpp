@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+
+#include "cem/detail/search_view.hpp"
+#include "cem/options.hpp"
+#include "search/engine.hpp"
+
+namespace cem::detail {
+
+/// Cuts one buffer into arrays, so that one copy moves them all. With no base it only counts.
+class Carver {
+ public:
+  explicit Carver(std::byte* base = nullptr) : base_(base) {}
+
+  template <class Item>
+  Item* take(std::size_t count) {
+    constexpr std::size_t cache_line = 64;
+    const std::size_t start = used_;
+    used_ += (count * sizeof(Item) + cache_line - 1) / cache_line * cache_line;
+    return base_ == nullptr ? nullptr : reinterpret_cast<Item*>(base_ + start);
+  }
+
+  [[nodiscard]] std::size_t used() const { return used_; }
+
+ private:
+  std::byte* base_;
+  std::size_t used_ = 0;
+};
+
+/// A table of tiles in a back end's memory.
+struct TileBuffer {
+  TileBuffer() = default;
+  TileBuffer(Engine& engine, int problems, int rows, int members, Access access);
+
+  Buffer buffer;
+  Tiles host{};
+  Tiles device{};
+};
+
+/// What a front searches for.
+struct SearchSpec {
+  int dimension = 0;
+  int problems = 1;
+  Pricing pricing{};
+  int scenarios = 1;
+  int steps = 0;
+  int inputs = 0;  // floats, over all problems
+};
+
+/// All that a search allocates. Between runs the host's copy of `state` is the true one.
+struct SearchMemory {
+  SearchMemory(Engine& engine, const SearchOptions& options, const SearchSpec& spec);
+
+  TileBuffer candidates;
+  TileBuffer costs;
+  TileBuffer noise;
+  Buffer state;
+  SearchView host{};
+  SearchView device{};
+};
+
+}  // namespace cem::detail

@@ -1,0 +1,30 @@
+include(FetchContent)
+
+# Defines cemkit_dep_<package> from an installed header-only library, or else from a pinned release.
+# Only its include path is used, so that the program needs no shared library at run time.
+function(cemkit_header_library package version target repository tag include_folder)
+  add_library(cemkit_dep_${package} INTERFACE)
+  find_package(${package} ${version} CONFIG QUIET)
+  if(${package}_FOUND)
+    get_target_property(folders ${target} INTERFACE_INCLUDE_DIRECTORIES)
+  else()
+    message(STATUS "Fetching ${package} ${tag}")
+    FetchContent_Declare(${package} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON
+                         SOURCE_SUBDIR headers-only)
+    FetchContent_MakeAvailable(${package})
+    FetchContent_GetProperties(${package} SOURCE_DIR source)
+    set(folders ${source}/${include_folder})
+  endif()
+  target_include_directories(cemkit_dep_${package} SYSTEM INTERFACE ${folders})
+endfunction()
+
+find_package(Threads REQUIRED)
+cemkit_header_library(xsimd 8.1 xsimd https://github.com/xtensor-stack/xsimd 8.1.0 include)
+cemkit_header_library(Eigen3 3.4 Eigen3::Eigen https://gitlab.com/libeigen/eigen 3.4.0 .)
+cemkit_header_library(nlohmann_json 3.10 nlohmann_json::nlohmann_json
+                      https://github.com/nlohmann/json v3.11.2 single_include)
+if(CEMKIT_PROGRAM)
+  cemkit_header_library(CLI11 2.1 CLI11::CLI11 https://github.com/CLIUtils/CLI11 v2.1.2 include)
+  cemkit_header_library(tomlplusplus 3.3 tomlplusplus::tomlplusplus
+                        https://github.com/marzer/tomlplusplus v3.3.0 include)
+endif()

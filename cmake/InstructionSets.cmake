@@ -1,0 +1,40 @@
+# Compiles `sources` once for each instruction set, and adds the results to `target`.
+#
+# The linker keeps one copy of an inline function, and might keep the AVX-512 copy for everyone. So
+# each set is first linked into one object, in which every symbol is then made local except
+# <entry>_<set>. The sources see that name as CEM_ENTRY.
+function(cemkit_add_per_instruction_set target entry)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
+  set(sets baseline)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND sets avx2 avx512)
+    set(baseline_flags -march=x86-64)
+    set(avx2_flags ${baseline_flags} -mavx2 -mfma -mtune=skylake)
+    set(avx512_flags ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl
+                     -mprefer-vector-width=512)
+    # GCC 12 warns falsely inside its own AVX-512 header.
+    list(APPEND avx512_flags $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  endif()
+
+  foreach(set IN LISTS sets)
+    set(name ${entry}_${set})
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_link_libraries(${name} PRIVATE cemkit_headers cemkit_dep_xsimd ${arg_LIBRARIES})
+    target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+    target_compile_definitions(${name} PRIVATE CEM_ENTRY=${name}
+                               $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+    target_compile_options(${name} PRIVATE ${${set}_flags} -O3 -fno-lto -fno-fast-math
+                           -fno-math-errno -ffp-contract=fast -fvisibility=hidden
+                           $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+
+    set(isolated ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    add_custom_command(
+      OUTPUT ${isolated}
+      COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${isolated} $<TARGET_OBJECTS:${name}>
+      COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=${name} ${isolated}
+      DEPENDS ${name} $<TARGET_OBJECTS:${name}>
+      COMMAND_EXPAND_LISTS VERBATIM)
+    target_sources(${target} PRIVATE ${isolated})
+  endforeach()
+endfunction()

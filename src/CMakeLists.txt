@@ -1,0 +1,80 @@
+add_library(cemkit_base OBJECT base/files.cpp base/text.cpp)
+target_link_libraries(cemkit_base PRIVATE cemkit_internal)
+
+add_library(cemkit STATIC
+  $<TARGET_OBJECTS:cemkit_base>
+  cpu/cpu_engine.cpp
+  cpu/thread_pool.cpp
+  fronts/closed_loop.cpp
+  fronts/mpc.cpp
+  fronts/optimizer.cpp
+  fronts/policy_runner.cpp
+  fronts/scaling.cpp
+  fronts/system.cpp
+  fronts/tally.cpp
+  fronts/trainer.cpp
+  model/any_model.cpp
+  model/checks.cpp
+  policy/packed_policy.cpp
+  policy/policy_file.cpp
+  search/memory.cpp
+  search/search.cpp)
+add_library(cemkit::cemkit ALIAS cemkit)
+target_link_libraries(cemkit PUBLIC cemkit_headers
+                      PRIVATE cemkit_internal cemkit_dep_nlohmann_json Threads::Threads)
+target_compile_definitions(cemkit PRIVATE CEM_VERSION="${PROJECT_VERSION}")
+# A parent project's -ffast-math would remove the checks for NaN.
+target_compile_options(cemkit PRIVATE -fno-fast-math -fno-math-errno)
+cemkit_add_per_instruction_set(cemkit cemkit_stages
+  SOURCES cpu/simd_stages.cpp cpu/simd_covariance.cpp LIBRARIES cemkit_dep_Eigen3)
+
+if(CEMKIT_HAS_CUDA)
+  add_library(cemkit_nvrtc OBJECT cuda/nvrtc.cpp)
+  target_link_libraries(cemkit_nvrtc PRIVATE cemkit_internal CUDA::toolkit)
+  get_target_property(nvrtc CUDA::nvrtc IMPORTED_LOCATION)
+  cmake_path(GET nvrtc PARENT_PATH nvrtc_folder)
+  target_compile_definitions(cemkit_nvrtc PRIVATE CEM_NVRTC_FOLDER="${nvrtc_folder}"
+                             CEM_NVRTC_NAME="libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}")
+
+  add_library(cemkit_kernels OBJECT
+    ../kernels/sample.cu ../kernels/select.cu ../kernels/sort.cu ../kernels/update.cu)
+  target_include_directories(cemkit_kernels PRIVATE ../include . ..)
+  set_target_properties(cemkit_kernels PROPERTIES CUDA_STANDARD 20)
+
+  target_sources(cemkit PRIVATE cuda/cubin_cache.cpp cuda/gpu.cpp cuda/gpu_engine.cpp
+                 $<TARGET_OBJECTS:cemkit_nvrtc> $<TARGET_OBJECTS:cemkit_kernels>)
+  target_link_libraries(cemkit PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+
+  add_executable(cemkit-check-model cuda/check_model.cpp)
+  target_link_libraries(cemkit-check-model PRIVATE cemkit_base cemkit_nvrtc cemkit_internal
+                        ${CMAKE_DL_LIBS})
+else()
+  target_sources(cemkit PRIVATE cuda/without_cuda.cpp)
+endif()
+
+add_library(cemkit_tasks STATIC EXCLUDE_FROM_ALL)
+add_library(cemkit::tasks ALIAS cemkit_tasks)
+target_link_libraries(cemkit_tasks PUBLIC cemkit)
+set(tasks ${PROJECT_SOURCE_DIR}/include/cem/tasks)
+cemkit_add_model(cemkit_tasks HEADER ${tasks}/navigate.hpp TYPE cem::tasks::Navigate)
+cemkit_add_model(cemkit_tasks HEADER ${tasks}/navigate.hpp TYPE cem::tasks::NavigateClassic)
+cemkit_add_model(cemkit_tasks HEADER ${tasks}/cartpole.hpp TYPE cem::tasks::CartPole)
+cemkit_add_model(cemkit_tasks HEADER ${tasks}/pendulum.hpp TYPE cem::tasks::Pendulum)
+
+if(CEMKIT_PROGRAM)
+  add_executable(cem
+    cli/cases.cpp
+    cli/commands.cpp
+    cli/csv.cpp
+    cli/main.cpp
+    cli/parse.cpp
+    cli/progress_bar.cpp
+    cli/report.cpp
+    cli/request.cpp
+    cli/run_csv.cpp
+    cli/settings.cpp
+    cli/tasks.cpp)
+  target_link_libraries(cem PRIVATE cemkit_tasks cemkit_internal cemkit_dep_CLI11
+                        cemkit_dep_nlohmann_json cemkit_dep_tomlplusplus)
+  set_target_properties(cem PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/request.hpp"
+
+namespace cem::cli {
+
+void train(const Request& request);
+void eval(const Request& request);
+void plan(const Request& request);
+void info(const Request& request);
+
+}  // namespace cem::cli

@@ -1,0 +1,135 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+#include <new>
+
+#include "base/text.hpp"
+#include "cem/error.hpp"
+#include "cem/system.hpp"
+#include "cli/commands.hpp"
+
+namespace cem::cli {
+namespace {
+
+constexpr int failed_while_running = 1;
+constexpr int bad_usage = 2;
+
+constexpr const char* examples = R"(Examples:
+  cem train navigate --out policy.json
+  cem eval policy.json --episodes 100000
+  cem plan cartpole --set pole_mass=0.2 --out run.csv
+
+Exit status: 0 done, 1 failed while running, 2 bad usage or input.)";
+
+void add_json_flag(CLI::App& command, Request& request) {
+  command.add_flag("--json", request.json, "Print the results as one JSON object");
+}
+
+void add_options(CLI::App& command, Request& request, const std::vector<Option>& options) {
+  for (const Option& option : options) {
+    std::string flag = "--" + option.name;
+    std::ranges::replace(flag, '_', '-');
+    const auto note = [&request, name = option.name](const std::string& value) {
+      request.flags.emplace_back(name, value);
+    };
+    command.add_option_function<std::string>(flag, note, option.help)
+        ->type_name(option.placeholder)
+        ->take_last();
+  }
+  command.add_option("--set", request.assignments, "Change a field of the task; may be repeated")
+      ->option_text("FIELD=VALUE")
+      ->allow_extra_args(false);
+  command
+      .add_option("--config", request.config,
+                  "Read options and [fields] from TOML; flags override it")
+      ->type_name("FILE")
+      ->check([](const std::string& path) { return path.empty() ? "the file name is empty" : ""; });
+  add_json_flag(command, request);
+  command.footer("Defaults are in brackets. A task may have its own: see `cem info`.");
+}
+
+/// Names the nearest command or flag to one that was not recognised.
+void refuse_leftovers(const CLI::App& app) {
+  const std::vector<std::string> leftovers = app.remaining();
+  if (leftovers.empty()) return;
+  const std::string& word = leftovers.front();
+  std::vector<std::string> known;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : app.get_options()) {
+      if (option->nonpositional()) known.push_back(option->get_name());
+    }
+    detail::find_name("option", word.substr(0, word.find('=')), known);
+  } else if (app.get_parent() == nullptr) {
+    for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+    detail::find_name("command", word, known);
+  }
+  throw InputError(detail::concat("unexpected argument ", detail::quote(word)));
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Plans and trains controllers by the cross-entropy method, on GPUs and CPUs.",
+               "cem");
+  app.allow_extras()->require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+  app.set_version_flag("--version", std::string(version()));
+
+  Request request;
+  const auto add_command = [&](const char* name, const char* summary,
+                               void (*action)(const Request&)) {
+    CLI::App* command = app.add_subcommand(name, summary);
+    return command->callback([&app, &request, command, action] {
+      refuse_leftovers(app);
+      refuse_leftovers(*command);
+      action(request);
+    });
+  };
+  const auto add_job = [&](CLI::App* command, const char* subject, const char* help,
+                           auto settings) {
+    command->add_option(subject, request.subject, help)->type_name("")->required();
+    add_options(*command, request, settings.options());
+  };
+  constexpr const char* task_help = "A task that `cem info` lists";
+  add_job(add_command("train", "Train a small neural controller for a task", train), "TASK",
+          task_help, TrainSettings{});
+  add_job(add_command("eval", "Score a saved policy on fresh or given cases", eval), "POLICY",
+          "A file from `cem train`", EvalSettings{});
+  add_job(add_command("plan", "Run a task closed-loop under model-predictive control", plan),
+          "TASK", task_help, PlanSettings{});
+  add_json_flag(*add_command("info", "List tasks and their fields, back ends and the version", info)
+                     ->footer(""),
+                request);
+  app.footer(examples);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& answered) {
+    return app.exit(answered);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(detail::concat(error.what(), "; see --help"));
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  refuse_leftovers(app);
+  std::cerr << app.help();
+  return bad_usage;
+}
+
+int fail(const char* message, int status) {
+  std::cerr << "cem: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace cem::cli
+
+int main(int argc, char** argv) {
+  using namespace cem::cli;
+  try {
+    return run(argc, argv);
+  } catch (const cem::InputError& error) {
+    return fail(error.what(), bad_usage);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", failed_while_running);
+  } catch (const std::exception& error) {
+    return fail(error.what(), failed_while_running);
+  }
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cem/any_model.hpp"
+#include "cli/settings.hpp"
+
+namespace cem::cli {
+
+/// A command line, still as text: the defaults that it overrides depend on the task.
+struct Request {
+  std::string subject;  // a task's name or a policy file
+  std::string config;
+  std::vector<std::pair<std::string, std::string>> flags;  // (option name, value)
+  std::vector<std::string> assignments;                    // FIELD=VALUE
+  bool json = false;
+
+  /// Applies the settings file, then the flags, to the options and to the model's fields.
+  void apply(const std::vector<Option>& options, AnyModel& model) const;
+};
+
+}  // namespace cem::cli

@@ -1,0 +1,112 @@
+#include "cli/settings.hpp"
+
+#include <type_traits>
+
+#include "cli/parse.hpp"
+
+namespace cem::cli {
+namespace {
+
+using detail::concat;
+using detail::join;
+
+class OptionList {
+ public:
+  template <class Value>
+  void add(const char* name, Value& value, std::string help) {
+    std::string placeholder = std::is_integral_v<Value> ? "N" : "F";
+    if constexpr (std::is_enum_v<Value>) {
+      placeholder = join(names(value), "|");
+      help += concat(" [", name_of(value), "]");
+    } else if constexpr (std::is_same_v<Value, bool>) {
+      placeholder = "true|false";
+      help += value ? " [true]" : " [false]";
+    } else if constexpr (std::is_arithmetic_v<Value>) {
+      help += concat(" [", value, "]");
+    } else if constexpr (std::is_same_v<Value, std::string>) {
+      placeholder = "FILE";
+    } else {
+      placeholder = "N,N";
+      help += concat(" [", join(value, ","), "]");
+    }
+    options_.push_back({name, placeholder, help,
+                        [name, &value](std::string_view text) { parse(name, text, value); }});
+  }
+
+  void add(const char* name, std::optional<int>& value, const std::string& help) {
+    options_.push_back({name, "N", help, [name, &value](std::string_view text) {
+                          parse(name, text, value.emplace());
+                        }});
+  }
+
+  void add_episodes(EpisodeSettings& run) {
+    add("episodes", run.episodes,
+        concat("Episodes from random starts [", run.default_episodes, "]"));
+    add("cases", run.cases, "Start from the rows of a CSV file whose header names the state");
+    add("out", run.out, "Write every step of every episode as CSV");
+  }
+
+  void add_search(SearchOptions& search) {
+    add("samples", search.samples, "Candidates in each iteration");
+    add("elite_fraction", search.elite_fraction,
+        "Share of candidates that the Gaussian is refitted to");
+    add("iterations", search.iterations, "Iteration limit");
+    add("tolerance", search.tolerance, "Stop when the Gaussian moves less than this; 0: never");
+    add("covariance", search.covariance, "Refit the variances or the whole matrix");
+    add("smoothing", search.smoothing, "Weight of each refit against the old Gaussian");
+    add("noise", search.noise, "Spread added after each refit; 0: none");
+    add("noise_schedule", search.noise_schedule, "Decreasing divides the noise by the iteration");
+    add("min_spread", search.min_spread, "Floor under the spread, as a share of the initial one");
+  }
+
+  void add_compute(ComputeOptions& compute) {
+    add("backend", compute.backend, "Auto uses a GPU if there is one");
+    add("threads", compute.threads, "CPU threads; 0: every core");
+    add("instruction_set", compute.instruction_set, "Auto uses the widest that the CPU has");
+    add("seed", compute.seed, "Seed of every random number");
+  }
+
+  std::vector<Option> take() { return std::move(options_); }
+
+ private:
+  std::vector<Option> options_;
+};
+
+}  // namespace
+
+std::vector<Option> TrainSettings::options() {
+  OptionList list;
+  list.add("out", out, "Save the policy as JSON");
+  list.add("hidden", trainer.hidden, "Widths of the hidden layers; none: a linear policy");
+  list.add("activation", trainer.activation, "Activation of the hidden layers");
+  list.add("scenarios", trainer.scenarios, "Episodes that price each candidate");
+  list.add("searches", trainer.searches, "Searches started side by side; the best continues");
+  list.add("validation_episodes", trainer.validation_episodes,
+           "Episodes that choose the policy; as many others score it");
+  list.add("spread", trainer.spread, "Initial standard deviation of the weights");
+  list.add_search(trainer);
+  list.add_compute(trainer);
+  return list.take();
+}
+
+std::vector<Option> EvalSettings::options() {
+  OptionList list;
+  list.add_episodes(run);
+  list.add_compute(compute);
+  return list.take();
+}
+
+std::vector<Option> PlanSettings::options() {
+  OptionList list;
+  list.add_episodes(run);
+  list.add("steps", steps, "Steps in an episode [the task's]");
+  list.add("horizon", mpc.horizon, "Steps in a plan");
+  list.add("spread", mpc.spread, "Initial spread, as a share of half a control's range");
+  list.add("rollouts", mpc.rollouts, "Rollouts per candidate, for a task with process noise");
+  list.add("warm_start", mpc.warm_start, "Start from the shifted last plan, not from zero");
+  list.add_search(mpc);
+  list.add_compute(mpc);
+  return list.take();
+}
+
+}  // namespace cem::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+// Each command's options, listed once for its flags, its help and its settings file.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cem/options.hpp"
+
+namespace cem::cli {
+
+struct Option {
+  std::string name;  // as in C++ and in a settings file; the flag has dashes for underscores
+  std::string placeholder;
+  std::string help;
+  std::function<void(std::string_view)> set;
+};
+
+struct EpisodeSettings {
+  int default_episodes;
+  std::optional<int> episodes{};
+  std::string cases{};
+  std::string out{};
+};
+
+// The options that each `options` returns write to the settings that made them.
+
+struct TrainSettings {
+  TrainerOptions trainer;
+  std::string out{};
+  std::vector<Option> options();
+};
+
+struct EvalSettings {
+  ComputeOptions compute;
+  EpisodeSettings run{.default_episodes = 1000};
+  std::vector<Option> options();
+};
+
+struct PlanSettings {
+  MpcOptions mpc;
+  EpisodeSettings run{.default_episodes = 10};
+  std::optional<int> steps{};
+  std::vector<Option> options();
+};
+
+}  // namespace cem::cli

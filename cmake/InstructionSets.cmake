@@ -12,8 +12,14 @@ function(cemkit_add_per_instruction_set target entry)
     set(avx2_flags ${baseline_flags} -mavx2 -mfma -mtune=skylake)
     set(avx512_flags ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl
                      -mprefer-vector-width=512)
+  endif()
+  # A rollout is fast only if it is inlined whole and its structs are split into registers.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(compiler_flags --param=sra-max-scalarization-size-Ospeed=65536 -fno-gnu-unique)
     # GCC 12 warns falsely inside its own AVX-512 header.
-    list(APPEND avx512_flags $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    list(APPEND avx512_flags -Wno-maybe-uninitialized -Wno-uninitialized)
+  else()
+    set(compiler_flags "SHELL:-mllvm -inline-threshold=5000")
   endif()
 
   foreach(set IN LISTS sets)
@@ -26,7 +32,7 @@ function(cemkit_add_per_instruction_set target entry)
                                $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
     target_compile_options(${name} PRIVATE ${${set}_flags} -O3 -fno-lto -fno-fast-math
                            -fno-math-errno -ffp-contract=fast -fvisibility=hidden
-                           $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+                           ${compiler_flags})
 
     set(isolated ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(

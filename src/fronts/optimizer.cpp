@@ -49,12 +49,14 @@ struct Optimizer::State {
       : engine(make_engine(options)),
         search(*engine, options, {.dimension = dimension}),
         iteration_limit(options.iterations),
-        candidates(static_cast<std::size_t>(options.samples) * dimension) {}
+        candidates(static_cast<std::size_t>(options.samples) * dimension),
+        sorted_costs(options.samples) {}
 
   std::unique_ptr<Engine> engine;
   Search search;
   int iteration_limit;
   std::vector<float> candidates;
+  std::vector<double> sorted_costs;
   bool asked = false;
   std::vector<float> best;
   double best_cost = infinity;
@@ -104,13 +106,17 @@ bool Optimizer::tell(std::span<const double> costs) {
   if (std::ssize(costs) != view.samples)
     refuse("the number of costs", costs.size(), view.samples, ": one for each candidate");
 
-  const auto leader = std::ranges::min_element(
-      costs, {}, [](double cost) { return std::isfinite(cost) ? cost : infinity; });
-  // The search ranks floats. Measuring from the lowest cost keeps the elites apart even on top of
-  // a large constant.
+  const auto rank = [](double cost) { return std::isfinite(cost) ? cost : infinity; };
+  const auto leader = std::ranges::min_element(costs, {}, rank);
+  // The search ranks floats, which cannot hold every double apart. All that it needs of a cost is
+  // which side of the last elite's it lies on.
+  std::vector<double>& sorted = state_->sorted_costs;
+  std::ranges::transform(costs, sorted.begin(), rank);
+  std::ranges::nth_element(sorted, sorted.begin() + view.elites - 1);
+  const double cut = sorted[view.elites - 1];
   for (int i = 0; i < view.samples; ++i) {
-    const double excess = std::min<double>(costs[i] - *leader, std::numeric_limits<float>::max());
-    view.costs.at(0, i, 0) = std::isfinite(costs[i]) ? static_cast<float>(excess) : infinity;
+    const int side = (costs[i] > cut ? 1 : 0) - (costs[i] < cut ? 1 : 0);
+    view.costs.at(0, i, 0) = std::isfinite(costs[i]) ? static_cast<float>(side) : infinity;
   }
   state_->search.tell();
   state_->asked = false;

@@ -52,13 +52,14 @@ CEM_INLINE V wrap_angle(V x) {
   return reduce<2>(x).rest;
 }
 
-// sin and cos reduce alike, so the compiler shares that work between them.
+// sin and cos reduce alike, so the compiler shares that work between them. The last coefficient
+// here is lowered a little, so that rounding never takes the result past 1.
 template <class V>
 CEM_INLINE V sin(V x) {
   const Reduced<V> angle = reduce<1>(x);
   const V square = angle.rest * angle.rest;
   const V series =
-      polynomial(square, 1.0F, -0.166666597F, 0.00833306648F, -0.000198095964F, 2.60576576e-6F);
+      polynomial(square, 1.0F, -0.166666597F, 0.00833306648F, -0.000198095964F, 2.6045e-6F);
   return flip_sign(angle.rest, angle.sign) * series;
 }
 

@@ -6,7 +6,7 @@
 #elif defined(__CUDACC__)
 #define CEM_INLINE __host__ __device__ __forceinline__
 #else
-#define CEM_INLINE [[gnu::always_inline]] inline
+#define CEM_INLINE inline
 #endif
 
 // A GPU keeps an array in registers only if every loop that indexes it is unrolled.

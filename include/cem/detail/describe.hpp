@@ -111,7 +111,7 @@ struct HostFunctions {
                    ? load<State>(simulation.start)
                    : call_start<Single>(model, start_stream(simulation.key, 0), members));
     if (simulation.previous != nullptr) start.last_control = load<Control>(simulation.previous);
-    const auto control_at = [&](int step, const State& state) {
+    const auto control_at = [&](int step, const State& state, const auto& /*observation*/) {
       float numbers[state_size<Model>];
       float control[control_size<Model>];
       store(state, numbers);

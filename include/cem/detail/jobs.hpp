@@ -39,18 +39,17 @@ CEM_INLINE Progression<Model, T> begin_at(const Model& model, const StateOf<Mode
 }
 
 template <class Model, class T, class Shape, class Weights>
-CEM_INLINE auto policy_controller(const Model& model, const Shape& shape, const Weights& weights,
-                                  const float* scaling, T* scratch) {
-  return
-      [&model, &shape, &weights, scaling, scratch](int /*step*/, const StateOf<Model, T>& state) {
-        const auto observation = call_observe(model, state);
-        constexpr int inputs = number_count<decltype(observation), T>;
-        T input[inputs];
-        T control[control_size<Model>];
-        disassemble(observation, [&](int i, const T& number) { input[i] = number; });
-        act(shape, weights, scaling, input, inputs, control, control_size<Model>, scratch);
-        return assemble<ControlOf<Model, T>>([&](int i) { return control[i]; });
-      };
+CEM_INLINE auto policy_controller(const Shape& shape, const Weights& weights, const float* scaling,
+                                  T* scratch) {
+  return [&shape, &weights, scaling, scratch](int /*step*/, const StateOf<Model, T>& /*state*/,
+                                              const auto& observation) {
+    constexpr int inputs = sizeof observation / sizeof(T);
+    T input[inputs];
+    T control[control_size<Model>];
+    disassemble(observation, [&](int i, const T& number) { input[i] = number; });
+    act(shape, weights, scaling, input, inputs, control, control_size<Model>, scratch);
+    return assemble<ControlOf<Model, T>>([&](int i) { return control[i]; });
+  };
 }
 
 /// Rolls out an episode and writes it as RecordLayout says, through `write(index, number)`.
@@ -91,7 +90,7 @@ CEM_INLINE void price_plan(const PricingJob& job, int problem, int candidate, in
       assemble<StateOf<Model, T>>([&](int i) { return inputs[i]; }),
       assemble<ControlOf<Model, T>>([&](int i) { return inputs[state_size<Model> + i]; })};
   const auto plan = row_loader<T>(search.candidates.column(problem, candidate));
-  const auto controller = [&](int step, const StateOf<Model, T>& /*state*/) {
+  const auto controller = [&](int step, const auto&... /*state and observation*/) {
     return assemble<ControlOf<Model, T>>([&](int i) { return plan(step * controls + i); });
   };
   const float* noise = search.noise.column(0, scenario);
@@ -111,7 +110,7 @@ CEM_INLINE void price_policy(const PricingJob& job, const Shape& shape, T* scrat
   const auto weights = shape.hold(row_loader<T>(search.candidates.column(problem, candidate)));
   const float* noise = search.noise.column(0, scenario);
   roll_out(model, begin_at<T>(model, start), 0, search.steps,
-           policy_controller(model, shape, weights, search.inputs, scratch), noise_reader(noise))
+           policy_controller<Model>(shape, weights, search.inputs, scratch), noise_reader(noise))
       .cost.store(&search.costs.at(problem, candidate, scenario));
 }
 
@@ -128,7 +127,7 @@ CEM_INLINE void run_episode(const EpisodeJob& job, const Shape& shape, T* scratc
   float* record = job.records.column(0, episode);
   record_episode(
       model, begin_at<T>(model, start), 0, job.steps,
-      policy_controller(model, shape, weights, job.scaling, scratch),
+      policy_controller<Model>(shape, weights, job.scaling, scratch),
       [&] { return noise.normal(); }, job.traced,
       [&](int row, const T& number) {
         number.store(record + static_cast<std::ptrdiff_t>(row) * tile_size);

@@ -33,26 +33,29 @@ struct RecordNothing {
 
 /// The one definition of an episode, for every back end and every job.
 ///
-/// `controller(step, state)` gives each control, `normal()` each number of process noise, and
-/// `record(step, state, control, cost)` sees each step.
+/// `controller(step, state, observation)` gives each control, `normal()` each number of process
+/// noise, and `record(step, state, control, cost)` sees each step.
 template <class Model, class T, class Controller, class Normal, class Recorder = RecordNothing>
 CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model, T> run,
                                           std::int64_t first_step, int steps,
                                           const Controller& controller, const Normal& normal,
                                           const Recorder& record = {}) {
+  auto observation = call_observe(model, run.state);
   for (int step = 0; step < steps; ++step) {
     typename T::Flag running = true;
     if constexpr (has_done<Model>) {
       running = !model.done(run.state);
       if (!running.any()) break;
     }
-    const ControlOf<Model, T> control = controller(step, run.state);
+    const ControlOf<Model, T> control = controller(step, run.state, observation);
     const StepContext<Model, T> context{
         first_step + step, run.last_control,
         assemble<NoiseOf<Model, T>>([&](int /*index*/) { return normal(); })};
     const StateOf<Model, T> next = call_step(model, run.state, control, context);
     const T cost = call_cost(model, run.state, control, CostContext<Model, T>{context, next});
     record(step, run.state, control, cost);
+    // Observing here, and not at the top, lets the compiler reuse what `cost` worked out.
+    observation = call_observe(model, next);
 
     if constexpr (has_done<Model>) {
       run.state = where_fields(running, next, run.state);

@@ -1,0 +1,119 @@
+// Times whole calls through the C++ API, and prints a line of JSON for each workload.
+// Usage: cem-bench cpu|avx2|cuda THREADS [WORKLOAD...]
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cem/cem.hpp"
+#include "cem/tasks/cartpole.hpp"
+#include "cem/tasks/navigate.hpp"
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Solves once and returns the solution's cost.
+using Solve = std::function<double()>;
+
+struct Workload {
+  std::function<Solve(const cem::ComputeOptions&)> set_up;
+  bool reusable;
+};
+
+Workload training(int hidden, int samples, double elite_fraction, int scenarios, int iterations) {
+  const auto set_up = [=](const cem::ComputeOptions& compute) -> Solve {
+    cem::TrainerOptions options;
+    static_cast<cem::ComputeOptions&>(options) = compute;
+    options.hidden = {hidden};
+    options.samples = samples;
+    options.elite_fraction = elite_fraction;
+    options.scenarios = scenarios;
+    options.iterations = iterations;
+    options.searches = 1;
+    options.noise = 0.3;
+    auto trainer = std::make_shared<cem::AnyTrainer>(cem::tasks::NavigateClassic{}, options);
+    return [trainer] { return trainer->run().score.cost; };
+  };
+  return {set_up, false};
+}
+
+Workload swing_up(int samples, int iterations) {
+  const auto set_up = [=](const cem::ComputeOptions& compute) -> Solve {
+    cem::MpcOptions options;
+    static_cast<cem::ComputeOptions&>(options) = compute;
+    options.horizon = 50;
+    options.samples = samples;
+    options.iterations = iterations;
+    options.warm_start = false;
+    auto mpc = std::make_shared<cem::Mpc<cem::tasks::CartPole>>(cem::tasks::CartPole{}, options);
+    return [mpc] { return mpc->plan({}, {0, 0, cem::pi, 0}).cost; };
+  };
+  return {set_up, true};
+}
+
+double ms_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+double percentile(std::vector<double> values, double share) {
+  std::ranges::sort(values);
+  return values[static_cast<std::size_t>(share * static_cast<double>(values.size() - 1))];
+}
+
+void measure(const std::string& name, const Workload& workload, cem::ComputeOptions compute) {
+  std::vector<double> set_up_ms;
+  std::vector<double> solve_ms;
+  std::vector<double> costs;
+  Solve solve;
+  for (const auto began = Clock::now(); solve_ms.size() < 5 || ms_since(began) < 1500;
+       ++compute.seed) {
+    if (!solve || !workload.reusable) {
+      solve = nullptr;
+      const auto start = Clock::now();
+      solve = workload.set_up(compute);
+      set_up_ms.push_back(ms_since(start));
+    }
+    const auto start = Clock::now();
+    costs.push_back(solve());
+    solve_ms.push_back(ms_since(start));
+  }
+  std::cout << R"({"workload": ")" << name << R"(", "ms": )" << percentile(solve_ms, 0.5)
+            << R"(, "p99_ms": )" << percentile(solve_ms, 0.99) << R"(, "set_up_ms": )"
+            << percentile(set_up_ms, 0.5) << R"(, "cost": )" << percentile(costs, 0.5) << "}"
+            << std::endl;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::map<std::string, Workload> workloads{
+      {"train-small", training(5, 800, 0.3, 6, 100)},
+      {"train-large", training(16, 16'384, 0.05, 32, 1)},
+      {"cartpole", swing_up(4096, 4)},
+      {"cartpole-256", swing_up(256, 1)},
+      {"cartpole-16k", swing_up(16'384, 1)},
+      {"cartpole-1m", swing_up(1 << 20, 1)},
+  };
+  const std::map<std::string, cem::ComputeOptions> targets{
+      {"cpu", {.backend = cem::Backend::cpu}},
+      {"avx2", {.backend = cem::Backend::cpu, .instruction_set = cem::InstructionSet::avx2}},
+      {"cuda", {.backend = cem::Backend::cuda}},
+  };
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  cem::ComputeOptions compute = targets.at(arguments.at(0));
+  compute.threads = std::stoi(arguments.at(1));
+  for (const auto& [name, workload] : workloads) {
+    if (arguments.size() == 2 || std::ranges::count(arguments, name) != 0)
+      measure(name, workload, compute);
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << "\nUsage: cem-bench cpu|avx2|cuda THREADS [WORKLOAD...]\n";
+  return 1;
+}

@@ -1,0 +1,47 @@
+find_package(GTest 1.11 CONFIG QUIET)
+if(NOT GTest_FOUND)
+  FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest
+                       GIT_TAG release-1.12.1 GIT_SHALLOW ON)
+  FetchContent_MakeAvailable(googletest)
+endif()
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+add_library(test_models STATIC)
+target_link_libraries(test_models PUBLIC cemkit_tasks)
+foreach(model DoubleIntegrator Point Calculator)
+  cemkit_add_model(test_models HEADER support/models.hpp TYPE test::${model})
+endforeach()
+
+add_library(test_support STATIC support/main.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC test_models cemkit_internal cemkit_dep_Eigen3
+                      GTest::gmock rapidcheck)
+# The tests' own code only checks, and builds in half the time this way.
+target_compile_options(test_support PUBLIC -O1)
+
+# The contract: what every back end must do.
+add_library(contract OBJECT
+  math_test.cpp mpc_test.cpp optimizer_test.cpp rollout_test.cpp stages_test.cpp trainer_test.cpp)
+target_link_libraries(contract PUBLIC test_support)
+
+add_executable(engine_tests riccati_test.cpp)
+target_link_libraries(engine_tests PRIVATE contract)
+gtest_discover_tests(engine_tests NO_PRETTY_VALUES)
+
+add_executable(allocation_tests allocation_test.cpp)
+target_link_libraries(allocation_tests PRIVATE test_support)
+gtest_discover_tests(allocation_tests NO_PRETTY_VALUES)
+
+if(CEMKIT_HAS_CUDA)
+  target_sources(engine_tests PRIVATE curand_test.cpp nvrtc_test.cpp)
+  target_link_libraries(engine_tests PRIVATE CUDA::toolkit)
+
+  # The contract again, with the kernels' per-thread code on the host under AddressSanitizer.
+  add_executable(emulated_tests emulator/gpu.cpp emulator/stages.cpp)
+  target_include_directories(emulated_tests BEFORE PRIVATE emulator)
+  target_link_libraries(emulated_tests PRIVATE contract CUDA::toolkit)
+  target_compile_options(emulated_tests PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(emulated_tests PRIVATE -fsanitize=address,undefined)
+  add_test(NAME KernelsOnTheHost COMMAND emulated_tests --gtest_filter=*/cuda --gtest_brief=1)
+endif()

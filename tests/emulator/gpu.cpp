@@ -1,0 +1,109 @@
+// A Gpu that runs the real kernels' per-thread code on the host, over the real grids and buffers.
+// Linked before the library, it takes the place of the one that calls CUDA.
+
+#include "cuda/gpu.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+#include "cem/error.hpp"
+#include "cem/tasks/cartpole.hpp"
+#include "cem/tasks/navigate.hpp"
+#include "cem/tasks/pendulum.hpp"
+#include "kernels/launch.cuh"
+#include "kernels/rollout.cuh"
+#include "support/models.hpp"
+
+namespace cem::detail {
+namespace {
+
+using namespace cem::tasks;
+using namespace test;
+using enum Activation;
+
+/// Drops spaces, namespaces and the type before a brace, which the names below leave out.
+std::string unqualified(std::string_view name) {
+  std::string result;
+  for (const char letter : name) {
+    if (letter == ':' || letter == '{') result.resize(result.find_last_of("<,") + 1);
+    if (letter != ':' && letter != ' ') result += letter;
+  }
+  return result;
+}
+
+template <class Kernel>
+void run_rollouts(const Grid& grid, const void* job) {
+  for_each_block(grid, [&](const auto& thread_at) {
+    for (int i = 0; i < grid.threads; ++i)
+      Kernel::run(*static_cast<const typename Kernel::Job*>(job), thread_at(i));
+  });
+}
+
+#define KERNEL(...) \
+  { unqualified(#__VA_ARGS__), run_rollouts<__VA_ARGS__> }
+#define NETWORK(Model, ...)                             \
+  KERNEL(PolicyKernel<Model, FixedShape<__VA_ARGS__>>), \
+      KERNEL(EpisodeKernel<Model, FixedShape<__VA_ARGS__>>)
+
+/// What NVRTC would compile for the tests.
+const std::map<std::string, Gpu::RolloutKernel>& rollout_kernels() {
+  using L = LayerShape;
+  static const std::map<std::string, Gpu::RolloutKernel> kernels{
+      KERNEL(PlanKernel<Navigate>),
+      KERNEL(PlanKernel<CartPole>),
+      KERNEL(PlanKernel<Pendulum>),
+      KERNEL(PlanKernel<DoubleIntegrator>),
+      KERNEL(PlanKernel<Point>),
+      NETWORK(Calculator, 2, L{1, linear}),
+      NETWORK(DoubleIntegrator, 3, L{1, linear}),
+      NETWORK(Point, 26, L{4, leaky_relu}, L{2, linear}),
+      NETWORK(Pendulum, 4, L{1, linear}),
+      NETWORK(Pendulum, 36, L{7, leaky_relu}, L{1, linear}),
+      NETWORK(Pendulum, 63, L{4, Activation::tanh}, L{5, relu}, L{3, silu}, L{1, Activation::tanh}),
+      NETWORK(Pendulum, 455, L{20, leaky_relu}, L{17, leaky_relu}, L{1, linear}),
+  };
+  return kernels;
+}
+
+}  // namespace
+
+std::string Gpu::probe() { return "the host, emulating a GPU"; }
+
+Gpu::Gpu() = default;
+
+// NOLINTBEGIN(readability-convert-member-functions-to-static): the real ones are not static
+std::shared_ptr<std::byte> Gpu::allocate(std::size_t bytes) {
+  if (bytes > 1'000'000'000) throw InputError(concat("this problem needs ", describe_bytes(bytes)));
+  return {static_cast<std::byte*>(std::calloc(bytes, 1)), std::free};
+}
+
+std::shared_ptr<std::byte> Gpu::allocate_pinned(std::size_t bytes) { return allocate(bytes); }
+
+void Gpu::copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+
+void Gpu::wait() {}
+
+Gpu::Work Gpu::record(const Work& work) { return work; }
+
+Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
+  return [=] {
+    std::vector<std::pair<std::uint32_t, int>> pairs(count);
+    for (int i = 0; i < count; ++i) pairs[i] = {keys[i], values[i]};
+    std::ranges::stable_sort(pairs, {}, &std::pair<std::uint32_t, int>::first);
+    for (int i = 0; i < count; ++i) std::tie(keys[i], values[i]) = pairs[i];
+  };
+}
+
+Gpu::RolloutKernel Gpu::load(const char* /*source*/, const std::string& kernel) {
+  const auto found = rollout_kernels().find(unqualified(kernel));
+  if (found == rollout_kernels().end()) throw Error("add this to the emulator: " + kernel);
+  return found->second;
+}
+// NOLINTEND(readability-convert-member-functions-to-static)
+
+}  // namespace cem::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <memory>
+
+#include "fronts/make_engine.hpp"
+#include "search/memory.hpp"
+
+namespace test {
+
+/// A back end's stages, to be run one at a time, with every table readable.
+struct Rig {
+  static constexpr std::uint64_t candidate_key = 0x0123456789abcdefULL;
+  static constexpr std::uint64_t scenario_key = 0xfedcba9876543210ULL;
+
+  Rig(const cem::SearchOptions& options, const cem::detail::SearchSpec& spec)
+      : engine(cem::detail::make_engine(options)),
+        memory(*engine, options, spec),
+        stages(engine->make_stages(memory.device, spec.pricing)),
+        view(memory.host) {
+    *view.settings = {candidate_key, scenario_key, 0, 0, 1, 0, false, 0};
+    std::fill_n(view.lower, view.dimension, -1e9F);
+    std::fill_n(view.upper, view.dimension, 1e9F);
+    std::fill_n(view.initial_stddev, view.dimension, 1.0F);
+    std::fill_n(view.stddev, view.coordinate(view.problems, 0), 1.0F);
+    std::fill_n(view.standing, view.problems, cem::detail::Standing{0, INFINITY, INFINITY, 0, -1});
+  }
+
+  template <class Work>
+  void run(const Work& work) {
+    engine->upload(memory.state);
+    work(*stages);
+    engine->download(memory.state);
+    engine->wait();
+  }
+
+  /// One problem's table, with a column for each member.
+  Eigen::MatrixXd read(const cem::detail::TileBuffer& table, int problem) const {
+    cem::detail::Buffer buffer = table.buffer;
+    if (!buffer.host)
+      buffer.host = engine->allocate(buffer.bytes, cem::detail::Access::host_too).host;
+    engine->download(buffer);
+    engine->wait();
+    const cem::detail::Tiles tiles{reinterpret_cast<float*>(buffer.host.get()), table.host.rows,
+                                   table.host.members};
+    return Eigen::MatrixXd::NullaryExpr(
+        tiles.rows, tiles.members, [&](Eigen::Index row, Eigen::Index member) -> double {
+          return tiles.at(problem, static_cast<int>(member), static_cast<int>(row));
+        });
+  }
+
+  std::unique_ptr<cem::detail::Engine> engine;
+  cem::detail::SearchMemory memory;
+  std::unique_ptr<cem::detail::Stages> stages;
+  const cem::detail::SearchView& view;
+};
+
+}  // namespace test

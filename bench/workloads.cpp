@@ -7,6 +7,7 @@
 #include <iostream>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,7 @@ Workload training(int hidden, int samples, double elite_fraction, int scenarios,
     options.scenarios = scenarios;
     options.iterations = iterations;
     options.searches = 1;
+    options.validation_episodes = 1024;
     options.noise = 0.3;
     auto trainer = std::make_shared<cem::AnyTrainer>(cem::tasks::NavigateClassic{}, options);
     return [trainer] { return trainer->run().score.cost; };
@@ -108,10 +110,10 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   cem::ComputeOptions compute = targets.at(arguments.at(0));
   compute.threads = std::stoi(arguments.at(1));
-  for (const auto& [name, workload] : workloads) {
-    if (arguments.size() == 2 || std::ranges::count(arguments, name) != 0)
-      measure(name, workload, compute);
-  }
+  for (const std::string& name : std::span(arguments).subspan(2))
+    measure(name, workloads.at(name), compute);
+  if (arguments.size() > 2) return 0;
+  for (const auto& [name, workload] : workloads) measure(name, workload, compute);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << "\nUsage: cem-bench cpu|avx2|cuda THREADS [WORKLOAD...]\n";

@@ -33,6 +33,12 @@ add_executable(allocation_tests allocation_test.cpp)
 target_link_libraries(allocation_tests PRIVATE test_support)
 gtest_discover_tests(allocation_tests NO_PRETTY_VALUES)
 
+# What scripts/gpu-check runs lies in one folder, to be copied to a machine with a GPU.
+set_target_properties(engine_tests allocation_tests PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/checks)
+
+add_test(NAME Example COMMAND hover)
+
 if(CEMKIT_HAS_CUDA)
   target_sources(engine_tests PRIVATE curand_test.cpp nvrtc_test.cpp)
   target_link_libraries(engine_tests PRIVATE CUDA::toolkit)

@@ -49,7 +49,7 @@ struct MpcOptions : SearchOptions {
   MpcOptions() { iterations = 4; }
 
   /// Steps in a plan.
-  int horizon = 50;
+  int horizon = 25;
   /// Each call's initial standard deviation, as a share of half a control's range.
   double spread = 0.5;
   /// Rollouts averaged for each candidate. A model without `Noise` needs and gets only one.
@@ -60,8 +60,8 @@ struct MpcOptions : SearchOptions {
 
 struct TrainerOptions : SearchOptions {
   TrainerOptions() {
-    iterations = 200;
-    noise = 1;
+    iterations = 300;
+    noise = 0.7;
   }
 
   /// The width of each hidden layer. None gives a linear policy.
@@ -74,7 +74,7 @@ struct TrainerOptions : SearchOptions {
   /// Searches run side by side for the first 15% of the iterations. The best one continues.
   int searches = 16;
   /// Episodes that choose among policies. As many again give the reported score.
-  int validation_episodes = 1024;
+  int validation_episodes = 8192;
 };
 
 struct OptimizerOptions : SearchOptions {

@@ -20,7 +20,8 @@ struct TrainingProgress {
 };
 
 struct TrainingResult {
-  /// The policy that did best on the validation episodes.
+  /// The policy that did best on the validation episodes: the most successes, if the model defines
+  /// `success`, and then the lowest cost.
   Policy policy;
   /// Its score on episodes that played no part in training or in choosing it.
   Score score;

@@ -63,7 +63,8 @@ std::size_t find_name(std::string_view kind, std::string_view name,
     return edit_distance(name.substr(0, longest_quotation), other);
   };
   const auto nearest = std::ranges::min_element(known, {}, distance);
-  const bool close = nearest != known.end() && distance(*nearest) <= (nearest->size() + 2) / 4;
+  // A short list is better shown whole: the nearest to 'gpu' is 'cpu'.
+  const bool close = known.size() > 6 && distance(*nearest) <= (nearest->size() + 2) / 4;
   throw InputError(concat("unknown ", kind, " ", quote(name),
                           close ? concat("; did you mean '", *nearest, "'?")
                                 : concat("; the choices are: ", join(known))));

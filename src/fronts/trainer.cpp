@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "base/require.hpp"
 #include "fronts/make_engine.hpp"
@@ -20,6 +21,7 @@ using namespace detail;
 
 constexpr int validation_interval = 10;
 constexpr double exploring_share = 0.15;
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 NetworkShape checked_network(const ModelType& type, const TrainerOptions& options) {
   require_start(type);
@@ -89,9 +91,9 @@ class AnyTrainer::Training {
     current_->run(std::min(most, next_validation - from));
     validated_ = current_->iterations() == next_validation || current_->converged();
     if (validated_) {
-      validate(champion_);
+      const int cheapest = validate(champion_);
       if (exploring) {
-        finalist_->continue_from(*explorers_, champion_.problem);
+        finalist_->continue_from(*explorers_, cheapest);
         current_ = finalist_.get();
       }
     }
@@ -115,10 +117,10 @@ class AnyTrainer::Training {
   }
 
  private:
+  /// Success counts before cost: rare failures barely move a mean, but are what a user minds most.
   struct Champion {
     std::vector<float> weights;
-    double cost = std::numeric_limits<double>::infinity();
-    int problem = 0;
+    std::pair<double, double> failures_and_cost{infinity, infinity};
   };
 
   std::unique_ptr<Search> make_search(ModelRef model, int problems) {
@@ -141,14 +143,19 @@ class AnyTrainer::Training {
   }
 
   /// Tries each search's mean on the validation episodes, which are the same every time.
-  void validate(Champion& champion) {
+  /// Returns the search whose cost was lowest.
+  int validate(Champion& champion) {
     const SearchView& view = current_->view();
+    std::pair cheapest{infinity, 0};
     for (int problem = 0; problem < view.problems; ++problem) {
       const std::span weights(view.mean + view.coordinate(problem, 0), view.dimension);
-      const double cost = runner_.run(weights, stream_key(options_.seed, Purpose::validation)).cost;
-      if (std::isfinite(cost) && cost < champion.cost)
-        champion = {{weights.begin(), weights.end()}, cost, problem};
+      const Score score = runner_.run(weights, stream_key(options_.seed, Purpose::validation));
+      if (!std::isfinite(score.cost)) continue;
+      cheapest = std::min(cheapest, {score.cost, problem});
+      const std::pair rank{1 - score.success_rate.value_or(1), score.cost};
+      if (rank < champion.failures_and_cost) champion = {{weights.begin(), weights.end()}, rank};
     }
+    return cheapest.second;
   }
 
   [[nodiscard]] TrainingProgress progress() const {

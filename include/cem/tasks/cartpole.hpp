@@ -66,6 +66,8 @@ struct CartPole {
   auto success(State<T> s, Control<T> /*last*/) const {
     return abs(wrap_angle(s.angle)) < success_angle && abs(s.x) < success_x;
   }
+
+  static void plan_defaults(auto& options) { options.horizon = 60; }
 };
 
 }  // namespace cem::tasks

@@ -71,6 +71,11 @@ struct Navigate {
     return -where(observe(s).distance < near_distance, near_reward, 0) -
            where(success(s, last), success_reward, 0);
   }
+
+  static void plan_defaults(auto& options) {
+    options.horizon = 8;
+    options.iterations = 8;
+  }
 };
 
 /// The same car in the set-up of a student study (github.com/CyberHolmes/CSCI8980-3): it senses

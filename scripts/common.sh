@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Moves to the repository's root.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build_packages=(g++ cmake ninja-build git libxsimd-dev libeigen3-dev nlohmann-json3-dev
+  libcli11-dev libtomlplusplus-dev)
+# shellcheck disable=SC2034
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-venv qemu-user)
+
+# Installs those of the packages that are missing. Without apt, or where it has no such package,
+# CMake fetches the library or says what it lacks.
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  local package missing=() offered=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  for package in "${missing[@]}"; do
+    if apt-cache show "$package" &>/dev/null; then offered+=("$package"); fi
+  done
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${offered[@]}" >/dev/null
+}
+
+# Installs a dependency list of scripts/requirements into build/venv.
+install_python_packages() {
+  [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --disable-pip-version-check -r "scripts/requirements/$1.txt"
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  local folder=$1 generator=()
+  shift
+  install_packages "${build_packages[@]}"
+  if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  cmake -S . -B "$folder" "${generator[@]}" --log-level=NOTICE "$@"
+}
+
+# build FOLDER [TARGET]
+build() {
+  cmake --build "$1" --parallel "$(nproc)" --target "${2:-all}"
+}

@@ -1,0 +1,55 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cem", default=ROOT / "build" / "cem", help="the program to test")
+    parser.addoption("--backend", default="cpu", help="where test_results.py runs")
+
+
+class Program:
+    def __init__(self, path):
+        self.path = Path(path).resolve()
+
+    def run(self, *arguments, before=(), **options):
+        command = [*before, self.path, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+    def json(self, *arguments, **options):
+        done = self.run(*arguments, "--json", **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def refusal(self, *arguments):
+        done = self.run(*arguments)
+        assert (done.returncode, done.stdout) == (2, ""), done.stderr
+        return done.stderr
+
+
+@pytest.fixture(scope="session")
+def cem(request):
+    return Program(request.config.getoption("--cem"))
+
+
+@pytest.fixture(scope="session")
+def policy_text(cem, tmp_path_factory):
+    path = tmp_path_factory.mktemp("trained") / "policy.json"
+    cem.json("train", "navigate", "--iterations", 30, "--hidden", "5,5", "--out", path)
+    return path.read_text()
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(cem, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def policy(policy_text):
+    path = Path("policy.json")
+    path.write_text(policy_text)
+    return path

@@ -1,0 +1,82 @@
+const ARENA_TICK_SPACING = {
+  x: 50,
+  y: 50
+};
+
+/** The model's own drawing at true aspect ratio, with the marker's trail and the plans. */
+class Arena {
+  /** @param {Player} player */
+  constructor(player) {
+    this.player = player;
+    this.chart = new Chart('y');
+    this.scene = svg('g');
+    this.region = regionOf(player.replay);
+    /** While set, a new replay leaves the axes as they are. */
+    this.isHeld = false;
+    this.goalHandle = html('div', {id: 'goal-handle', title: 'Drag the goal', hidden: ''});
+
+    const {x, y} = this.region;
+    byId('arena').style.setProperty('--aspect', `${(x[1] - x[0]) / (y[1] - y[0])}`);
+    byId('arena').append(this.chart.element);
+    this.chart.onResize(() => this.refit());
+  }
+
+  refit() {
+    this.show(this.player.replay);
+    this.drawStep(this.player.step);
+  }
+
+  /** @param {Replay} replay */
+  show(replay) {
+    if (!this.isHeld) this.region = regionOf(replay);
+    const {x, y} = this.region;
+    const {width, height} = this.chart.innerSize();
+    const stretch = (width / (x[1] - x[0])) / (height / (y[1] - y[0]));
+    const area = this.chart.drawAxes(
+        {range: widen(x, Math.max(stretch, 1)), label: 'x'},
+        {range: widen(y, Math.max(1 / stretch, 1))}, ARENA_TICK_SPACING);
+    const route = replay.route();
+    area.append(
+        this.chart.line('route', route), ...this.chart.dots('start', [route[0]]), this.scene);
+  }
+
+  /** @param {number} step */
+  drawStep(step) {
+    const {chart, player: {replay}} = this;
+    const {shapes, marker, goal} = replay.frameAt(step);
+    const passed = replay.route().slice(0, replay.locate(step).row + 1);
+    const trail = chart.line('trail', marker ? [...passed, marker] : passed);
+    const plans = replay.forecastAt(step).paths.flatMap(
+        ({style, points}) => points ? chart.line(style, toPoints(points)) : []);
+
+    // The lines go over the scenery and under the body.
+    const layers = shapes.map((shape) => drawShape(chart, shape));
+    const firstSolid = shapes.findIndex(([, tone]) => tone === 'body' || tone === 'accent');
+    layers.splice(firstSolid < 0 ? layers.length : firstSolid, 0, trail, ...plans);
+    this.scene.replaceChildren(...layers);
+    this.moveGoalHandle(goal ?? [null, null]);
+  }
+
+  /** @param {Point} goal */
+  moveGoalHandle([x, y]) {
+    this.goalHandle.hidden = !isKnown(x) || !isKnown(y);
+    this.goalHandle.style.left = `${this.chart.x.toPixel(x ?? 0)}px`;
+    this.goalHandle.style.top = `${this.chart.y.toPixel(y ?? 0)}px`;
+  }
+}
+
+/**
+ * What must be in sight: the model's view or else all its shapes, and the route and the goal.
+ * @param {Replay} replay
+ */
+function regionOf(replay) {
+  const {frames, episode: {view}} = replay;
+  const outlines = view ? [] : frames.flatMap((frame) => frame.shapes.flatMap(shapeOutline));
+  const goals = frames.flatMap(({goal}) => goal ? [goal] : []);
+  const points = [...outlines, ...goals, ...replay.route()];
+  const [x, y] = [0, 1].map((axis) => {
+    const asked = view?.slice(2 * axis, 2 * axis + 2) ?? [];
+    return widen(extent([...asked, ...points.map((point) => point[axis])]), 1.08);
+  });
+  return {x, y};
+}

@@ -1,0 +1,14 @@
+/** The line under the playback controls: what the lines mean, and how the cost adds up. */
+class Caption {
+  /** @param {Replay} replay */
+  show({frames, episode: {plans, cost, final_cost}}) {
+    const past = legendEntries([['trail', 'trail'], ['route', 'still to come']]);
+    const future = legendEntries([['plan', 'plan'], ['elite', 'elite rollouts']]);
+    byId('legend').replaceChildren(...(frames[0]?.marker ? past : []), ...(plans ? future : []));
+
+    const atEnd = final_cost === 0 ? '' : `, including a final cost of ${formatNumber(final_cost)}`;
+    byId('cost').textContent = `Episode cost ${formatNumber(cost)}${atEnd}`;
+  }
+
+  drawStep() {}
+}

@@ -1,0 +1,89 @@
+// What the program writes into the page and answers to a live request.
+
+/** A number, or null for NaN and the infinities. */
+type Value = number|null;
+type Point = [x: Value, y: Value];
+type Interval = [low: number, high: number];
+type Field = [name: string, value: Value];
+type Fact = [label: string, text: string];
+
+/** World units, y up. `shapeOutline` names the numbers of each kind. */
+type Shape = [kind: 'line'|'circle'|'box'|'polygon', tone: string, ...numbers: Value[]];
+
+interface Frame {
+  shapes: Shape[];
+  /** The point that stands for the state, such as a car or a pole's tip. */
+  marker: Point|null;
+  goal: Point|null;
+}
+
+/** A predicted trajectory, with one entry for each of its plan's offsets. */
+interface Path {
+  /** Marker positions: x0, y0, x1, y1, ... */
+  points: Value[]|null;
+  states: Value[][]|null;
+}
+
+interface Plan {
+  /** Steps ahead of the step that the plan was made at. */
+  offsets: number[];
+  plan: Path;
+  elites: Path[];
+}
+
+interface Episode {
+  index: number;
+  cost: Value;
+  final_cost: Value;
+  success: boolean|null;
+  /** The step of each row of `states` and `frames`. Long episodes skip steps. */
+  steps: number[];
+  states: Value[][];
+  frames: Frame[]|null;
+  /** These three have one row fewer; a row holds until the next. */
+  controls: Value[][];
+  terms: Value[][];
+  plans: Plan[]|null;
+  view: [xmin: Value, xmax: Value, ymin: Value, ymax: Value]|null;
+}
+
+interface Histogram {
+  edges: number[];
+  counts: number[];
+  log: boolean;
+}
+
+interface Training {
+  cost: Value[];
+  spread: Value[];
+  validations: {iteration: number, cost: Value, success: Value}[];
+}
+
+interface PageData {
+  title: string;
+  live: boolean;
+  summary: Fact[];
+  notes: string[];
+  /** Seconds in a step, or null if the model does not say. */
+  dt: Value;
+  state_names: string[];
+  control_names: string[];
+  term_names: string[];
+  fields: Field[];
+  groups: {label: string, episodes: Episode[]}[];
+  cost_histogram: Histogram|null;
+  plan_ms_histogram: Histogram|null;
+  training: Training|null;
+}
+
+interface Placement {
+  handle: 'marker'|'goal';
+  x: number;
+  y: number;
+}
+
+interface LiveRun {
+  fields: Field[];
+  episode: Episode;
+  summary: Fact[];
+}

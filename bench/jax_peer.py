@@ -126,7 +126,7 @@ def measure(name: str, on_gpu: bool) -> tuple[float, float]:
             jax.device_get(solve(jax.random.key(0)))
             times: list[float] = []
             while len(times) < 3 or sum(times) < 1:
-                key = jax.block_until_ready(jax.random.key(len(times)))
+                key = jax.random.key(len(times)).block_until_ready()
                 start = time.perf_counter()
                 solutions.append(jax.device_get(solve(key)))
                 times.append(time.perf_counter() - start)

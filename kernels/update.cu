@@ -67,12 +67,13 @@ CEM_DEVICE void CovarianceKernel::operator()(Thread thread) const {
 CEM_DEVICE void CholeskyKernel::operator()(Thread thread, int column, Shared& /*shared*/) const {
   const int problem = thread.problem;
   if (search.standing[problem].elites == 0) return;
-  for (int row = column + thread.in_block; row < search.dimension; row += threads) {
+  const int pivot_row = column;
+  for (int row = pivot_row + thread.in_block; row < search.dimension; row += threads) {
     // Each thread works out the pivot for itself, which saves a barrier.
     double squares = 0;
     double products = 0;
     for (int left = 0; left < column; ++left) {
-      const double in_pivot_row = factor[search.entry(problem, column, left)];
+      const double in_pivot_row = factor[search.entry(problem, pivot_row, left)];
       squares += in_pivot_row * in_pivot_row;
       products += in_pivot_row * factor[search.entry(problem, row, left)];
     }

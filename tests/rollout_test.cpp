@@ -15,7 +15,6 @@
 namespace test {
 namespace {
 
-using cem::detail::LayerShape;
 using cem::detail::NetworkShape;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;

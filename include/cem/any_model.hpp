@@ -20,7 +20,7 @@ concept ModelStruct = requires {
 class ModelRef {
  public:
   template <ModelStruct Model>
-  ModelRef(const Model& model)  // NOLINT(google-explicit-constructor): a view, like std::span
+  ModelRef(const Model& model)
       : ModelRef(detail::model_needs_cemkit_add_model_in_cmake<Model>(), &model) {}
   ModelRef(const detail::ModelType& type, const void* data) : type_(&type), data_(data) {}
 
@@ -36,14 +36,11 @@ class ModelRef {
 class AnyModel {
  public:
   /// `name` is what a trained policy records as its task. The default is the C++ type's name.
-  AnyModel(ModelRef model, std::string name = {});  // NOLINT(google-explicit-constructor)
+  AnyModel(ModelRef model, const std::string& name = {});
   template <ModelStruct Model>
-  AnyModel(const Model& model)
-      : AnyModel(ModelRef(model)) {}  // NOLINT(google-explicit-constructor)
+  AnyModel(const Model& model) : AnyModel(ModelRef(model)) {}
 
-  operator ModelRef() const {
-    return {*type_, bytes_.data()};
-  }  // NOLINT(google-explicit-constructor)
+  operator ModelRef() const { return {*type_, bytes_.data()}; }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<std::string>& state_names() const { return type_->state_names; }

@@ -34,7 +34,7 @@ struct Mask {
   typename detail::Element<V>::Flag part[Parts];
 
   Mask() = default;
-  CEM_INLINE Mask(bool value) {  // NOLINT(google-explicit-constructor): mixes with bool fields
+  CEM_INLINE Mask(bool value) {
     for (auto& flag : part) flag = typename detail::Element<V>::Flag(value);
   }
 
@@ -63,7 +63,7 @@ struct Real {
 
   Real() = default;
   template <detail::Plain Number>
-  CEM_INLINE Real(Number value) {  // NOLINT(google-explicit-constructor): mixes with literals
+  CEM_INLINE Real(Number value) {
     for (V& target : part) target = V(static_cast<float>(value));
   }
 

@@ -14,10 +14,13 @@ namespace {
 using namespace detail;
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr double worst_cost = std::numeric_limits<double>::infinity();
 
 Range bounds_at(const OptimizerOptions& options, std::size_t index) {
-  return {options.lower.empty() ? -infinity : options.lower[index],
-          options.upper.empty() ? infinity : options.upper[index]};
+  Range range{-infinity, infinity};
+  if (!options.lower.empty()) range.low = options.lower[index];
+  if (!options.upper.empty()) range.high = options.upper[index];
+  return range;
 }
 
 int checked_dimension(const std::vector<float>& mean, const std::vector<float>& stddev,
@@ -59,7 +62,7 @@ struct Optimizer::State {
   std::vector<double> sorted_costs;
   bool asked = false;
   std::vector<float> best;
-  double best_cost = infinity;
+  double best_cost = worst_cost;
 };
 
 Optimizer::Optimizer(const std::vector<float>& mean, const std::vector<float>& stddev,
@@ -106,7 +109,7 @@ bool Optimizer::tell(std::span<const double> costs) {
   if (std::ssize(costs) != view.samples)
     refuse("the number of costs", costs.size(), view.samples, ": one for each candidate");
 
-  const auto rank = [](double cost) { return std::isfinite(cost) ? cost : infinity; };
+  const auto rank = [](double cost) { return std::isfinite(cost) ? cost : worst_cost; };
   const auto leader = std::ranges::min_element(costs, {}, rank);
   // The search ranks floats, which cannot hold every double apart. All that it needs of a cost is
   // which side of the last elite's it lies on.

@@ -9,10 +9,8 @@
 
 namespace cem {
 
-AnyModel::AnyModel(ModelRef model, std::string name)
-    : type_(&model.type()),
-      name_(name.empty() ? type_->name : std::move(name)),
-      bytes_(type_->size) {
+AnyModel::AnyModel(ModelRef model, const std::string& name)
+    : type_(&model.type()), name_(name.empty() ? type_->name : name), bytes_(type_->size) {
   std::memcpy(bytes_.data(), model.data(), bytes_.size());
 }
 

@@ -76,7 +76,6 @@ std::string Gpu::probe() { return "the host, emulating a GPU"; }
 
 Gpu::Gpu() = default;
 
-// NOLINTBEGIN(readability-convert-member-functions-to-static): the real ones are not static
 std::shared_ptr<std::byte> Gpu::allocate(std::size_t bytes) {
   if (bytes > 1'000'000'000) throw InputError(concat("this problem needs ", describe_bytes(bytes)));
   return {static_cast<std::byte*>(std::calloc(bytes, 1)), std::free};
@@ -104,6 +103,5 @@ Gpu::RolloutKernel Gpu::load(const char* /*source*/, const std::string& kernel) 
   if (found == rollout_kernels().end()) throw Error("add this to the emulator: " + kernel);
   return found->second;
 }
-// NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace cem::detail

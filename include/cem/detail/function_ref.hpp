@@ -10,7 +10,7 @@ template <class Result, class... Arguments>
 class FunctionRef<Result(Arguments...)> {
  public:
   template <class Callable>
-  FunctionRef(const Callable& callable)  // NOLINT(google-explicit-constructor): takes lambdas
+  FunctionRef(const Callable& callable)
       : callable_(&callable), call_([](const void* target, Arguments... arguments) -> Result {
           return (*static_cast<const Callable*>(target))(arguments...);
         }) {}

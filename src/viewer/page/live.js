@@ -10,7 +10,6 @@ class LiveSession {
    */
   constructor(data, player, arena) {
     this.player = player;
-    this.arena = arena;
     this.stateNames = data.state_names;
     /** @type {LiveRun} The last good run, which every change starts from. */
     this.run = {fields: data.fields, episode: player.replay.episode, summary: data.summary};

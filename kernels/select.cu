@@ -3,18 +3,11 @@
 #include "search/ranking.hpp"
 
 namespace cem::detail {
-namespace {
-
-CEM_DEVICE std::uint32_t key_of(const SearchView& search, int problem, int candidate) {
-  return rank_key(candidate_cost<Single>(search, problem, candidate).part[0]);
-}
-
-}  // namespace
 
 CEM_DEVICE void CostKeyKernel::operator()(Thread thread) const {
   if (thread.x >= search.samples) return;
   const int number = thread.problem * search.samples + thread.x;
-  ranking.keys[number] = key_of(search, thread.problem, thread.x);
+  ranking.keys[number] = key_of_candidate(search, thread.problem, thread.x);
   ranking.order[number] = number;
 }
 
@@ -28,7 +21,7 @@ CEM_DEVICE void StandingKernel::operator()(Thread thread) const {
   // Bisects for the first invalid rank. It tries the last rank first, as usually there is none.
   int finite = 0;
   for (int end = search.samples, rank = end - 1; finite < end; rank = (finite + end) / 2) {
-    if (key_of(search, problem, ranking.candidate(problem, rank)) == invalid_key) {
+    if (key_of_candidate(search, problem, ranking.candidate(problem, rank)) == invalid_key) {
       end = rank;
     } else {
       finite = rank + 1;

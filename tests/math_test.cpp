@@ -27,8 +27,7 @@ std::vector<Results> calculate(const cem::ComputeOptions& options,
   }
   std::vector<Results> results;
   episodes.on_episode = [&](const cem::Episode& episode) {
-    results.push_back(
-        cem::detail::assemble<Results>([&](int i) { return episode.final_state[i]; }));
+    results.push_back(cem::detail::assemble<Results>([&](int i) { return episode.state(1)[i]; }));
   };
   const cem::Policy idle{"", {}, {{0}, {1}}, {{{{0}}, {0}}}, {{0}, {0}, {0}, {0}}};
   cem::evaluate(Calculator{}, idle, episodes, options);

@@ -166,13 +166,13 @@ TEST_P(Rollouts, EpisodesOfOnePolicy) {
       const auto act = [&](int, const VectorXd& observation) {
         return reference::act(policy, observation);
       };
-      const double expected = reference::episode_cost(
-          model, reference::vector(episode.trace.first(2)), steps, act, noise_of(0));
-      expect_same_cost(episode.cost, expected);
+      const double expected = reference::episode_cost(model, reference::vector(episode.state(0)),
+                                                      steps, act, noise_of(0));
+      expect_same_cost(episode.cost(), expected);
       total += expected;
-      const std::array observation{std::cos(episode.trace[0]), std::sin(episode.trace[0]),
-                                   episode.trace[1]};
-      EXPECT_NEAR(policy.act(observation)[0], episode.trace[2], 1e-5);
+      const std::array observation{std::cos(episode.state(0)[0]), std::sin(episode.state(0)[0]),
+                                   episode.state(0)[1]};
+      EXPECT_NEAR(policy.act(observation)[0], episode.control(0)[0], 1e-5);
     };
     const cem::Score score = cem::evaluate(model, policy, episodes, here<cem::ComputeOptions>());
     expect_same_cost(score.cost, total / 70);

@@ -104,10 +104,10 @@ TEST_P(Evaluation, EpisodesComeInOrderAcrossBatchesAndMatchTheHostsSimulation) {
     episodes.starts.insert(episodes.starts.end(), {static_cast<float>(i), 0});
   std::vector<float> velocities;
   episodes.on_episode = [&](const cem::Episode& episode) {
-    EXPECT_EQ(episode.index, std::ssize(velocities));
-    EXPECT_EQ(episode.trace[0], episode.index);
-    EXPECT_EQ(episode.trace.size(), 4U * model.steps);
-    velocities.push_back(episode.trace[4 * 9 + 1]);
+    EXPECT_EQ(episode.index(), std::ssize(velocities));
+    EXPECT_EQ(episode.state(0)[0], episode.index());
+    EXPECT_EQ(episode.steps(), model.steps);
+    velocities.push_back(episode.state(9)[1]);
   };
   cem::evaluate(model, policy, episodes, here<cem::ComputeOptions>());
   const std::vector<float> evaluated = std::exchange(velocities, {});

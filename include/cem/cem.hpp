@@ -9,6 +9,7 @@
 #include "cem/mpc.hpp"
 #include "cem/optimizer.hpp"
 #include "cem/options.hpp"
+#include "cem/page.hpp"
 #include "cem/policy.hpp"
 #include "cem/system.hpp"
 #include "cem/trainer.hpp"

@@ -9,21 +9,48 @@
 #include <vector>
 
 #include "cem/any_model.hpp"
+#include "cem/mpc.hpp"
 #include "cem/options.hpp"
 #include "cem/policy.hpp"
 
 namespace cem {
 
-/// One finished episode. Its spans are valid during the callback that receives it.
-struct Episode {
-  int index = 0;
-  int steps = 0;
-  float cost = 0;  // of all steps, and the final cost
-  float final_cost = 0;
-  bool success = false;
-  std::span<const float> final_state;
-  /// For each step: the state before it, the control applied, and its cost.
-  std::span<const float> trace;
+/// One finished episode. Numbers come in field-list order.
+class Episode {
+ public:
+  Episode(int index, detail::RecordLayout layout, std::span<const float> record)
+      : index_(index), layout_(layout), record_(record.begin(), record.end()) {}
+
+  [[nodiscard]] int index() const { return index_; }
+  [[nodiscard]] int steps() const { return static_cast<int>(record_[Layout::steps]); }
+  /// Of all steps, and the final cost.
+  [[nodiscard]] float cost() const { return record_[Layout::cost]; }
+  [[nodiscard]] float final_cost() const { return record_[Layout::final_cost]; }
+  [[nodiscard]] bool success() const { return record_[Layout::success] != 0; }
+
+  /// The state before a step. From `steps()` on it is the final state.
+  [[nodiscard]] std::span<const float> state(int step) const {
+    return part(step < steps() ? layout_.step(step) : Layout::final_state, layout_.state_size);
+  }
+  /// These need a step below `steps()`. There are no terms unless the model names them.
+  [[nodiscard]] std::span<const float> control(int step) const {
+    return part(layout_.control(step), layout_.control_size);
+  }
+  [[nodiscard]] float cost(int step) const { return record_[layout_.step_cost(step)]; }
+  [[nodiscard]] std::span<const float> terms(int step) const {
+    return part(layout_.terms(step), layout_.term_count);
+  }
+
+ private:
+  using Layout = detail::RecordLayout;
+
+  [[nodiscard]] std::span<const float> part(int first, int count) const {
+    return std::span(record_).subspan(first, count);
+  }
+
+  int index_;
+  Layout layout_;
+  std::vector<float> record_;
 };
 
 struct EpisodeOptions {
@@ -45,9 +72,10 @@ struct Score {
 };
 
 struct ClosedLoopScore : Score {
-  /// The wall time of one planning call.
+  /// The wall time of each planning call, in no order, and its summary.
+  std::vector<float> times_ms;
   double median_ms = 0, p99_ms = 0, max_ms = 0;
-  /// Calls whose status was `failed`.
+  /// Steps at which planning failed, or at which the state was no longer finite.
   std::int64_t failed_plans = 0;
 };
 
@@ -56,8 +84,12 @@ struct ClosedLoopScore : Score {
 Score evaluate(ModelRef model, const Policy& policy, const EpisodeOptions& episodes = {},
                const ComputeOptions& compute = {});
 
+/// Sees each plan, outside the timing. It may ask the planner for its elites.
+using PlanObserver = std::function<void(int step, const AnyPlan& plan, AnyMpc& planner)>;
+
 /// Simulates the model under MPC, planning afresh at every step.
 ClosedLoopScore run_closed_loop(ModelRef model, const MpcOptions& options,
-                                const EpisodeOptions& episodes = {});
+                                const EpisodeOptions& episodes = {},
+                                const PlanObserver& on_plan = {});
 
 }  // namespace cem

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <limits>
 
 #include "base/require.hpp"
 #include "cem/episodes.hpp"
@@ -26,7 +27,7 @@ double percentile(std::vector<float>& values, double share) {
 }  // namespace
 
 ClosedLoopScore run_closed_loop(ModelRef model, const MpcOptions& options,
-                                const EpisodeOptions& episodes) {
+                                const EpisodeOptions& episodes, const PlanObserver& on_plan) {
   const ModelType& type = model.type();
   Tally tally(type, episodes);
   Simulation simulation{.steps = episode_steps(model),
@@ -35,12 +36,14 @@ ClosedLoopScore run_closed_loop(ModelRef model, const MpcOptions& options,
   AnyMpc mpc(model, options);
 
   ClosedLoopScore result;
-  std::vector<float> times_ms;
+  std::vector<float>& times_ms = result.times_ms;
   const auto plan = [&](int step, const float* numbers, float* control) {
     const std::span state(numbers, type.state_size());
     if (!std::ranges::all_of(state, [](float number) { return std::isfinite(number); })) {
-      throw Error(concat("the model diverged in episode ", simulation.episode, ": at step ", step,
-                         " (", join(type.state_names), ") is (", join(state), ")"));
+      // The episode runs out with NaN controls, so that the record shows where it diverged.
+      std::fill_n(control, type.control_size(), std::numeric_limits<float>::quiet_NaN());
+      ++result.failed_plans;
+      return;
     }
     const auto start = std::chrono::steady_clock::now();
     const AnyPlan& planned = mpc.plan(model, state);
@@ -48,6 +51,7 @@ ClosedLoopScore run_closed_loop(ModelRef model, const MpcOptions& options,
         std::chrono::duration<float, std::milli>(std::chrono::steady_clock::now() - start).count());
     result.failed_plans += planned.status == Status::failed ? 1 : 0;
     std::copy_n(planned.controls.begin(), type.control_size(), control);
+    if (on_plan) on_plan(step, planned, mpc);
   };
 
   std::vector<float> record(type.record().step(simulation.steps));

@@ -21,7 +21,7 @@ constexpr int fewest_final_rollouts = 8;
 SearchSpec spec_for(const ModelType& type, const MpcOptions& options) {
   require_between("horizon", options.horizon, 1,
                   std::min(limit::dimension / type.control_size(),
-                           limit::floats_per_episode / type.state_size()));
+                           limit::floats_per_episode / type.record().step(1)));
   require_positive("spread", options.spread, limit::spread);
   require_between("rollouts", options.rollouts, 1, limit::scenarios);
   return {.dimension = options.horizon * type.control_size(),
@@ -65,6 +65,14 @@ class AnyMpc::Planner {
     report();
     ++calls_;
     return plan_;
+  }
+
+  std::vector<std::vector<float>> elite_states(int most) {
+    std::vector<std::vector<float>> result;
+    for (const std::vector<float>& controls : search_.elites(0, calls_ > 0 ? most : 0)) {
+      predict(controls.data(), result.emplace_back(plan_.states.size()));
+    }
+    return result;
   }
 
   void reset() {
@@ -119,22 +127,24 @@ class AnyMpc::Planner {
     for (int rollout = 0; type_.noise_size > 0 && rollout < final_rollouts_; ++rollout) {
       cost += price(plan_.controls.data(), Purpose::reporting_plan, rollout) / final_rollouts_;
     }
-    simulate(plan_.controls.data(), {.noisy = false, .traced = true});
+    predict(plan_.controls.data(), plan_.states);
     plan_.cost = type_.noise_size > 0 ? static_cast<float>(cost) : record_[RecordLayout::cost];
-
-    // An episode that ends early stays in its final state.
-    const auto steps = static_cast<int>(record_[RecordLayout::steps]);
-    auto next = plan_.states.begin();
-    for (int step = 0; step <= options_.horizon; ++step) {
-      const int from = step < steps ? type_.record().step(step) : RecordLayout::final_state;
-      next = std::copy_n(&record_[from], type_.state_size(), next);
-    }
-
     plan_.iterations = search_.iterations();
     plan_.invalid = view_.standing->invalid;
     plan_.status = search_.converged() ? Status::converged : Status::iteration_limit;
     if (!std::isfinite(view_.standing->best_cost) || !std::isfinite(plan_.cost))
       plan_.status = Status::failed;
+  }
+
+  void predict(const float* controls, std::vector<float>& states) {
+    simulate(controls, {.noisy = false, .traced = true});
+    // An episode that ends early stays in its final state.
+    const auto steps = static_cast<int>(record_[RecordLayout::steps]);
+    auto next = states.begin();
+    for (int step = 0; step <= options_.horizon; ++step) {
+      const int from = step < steps ? type_.record().step(step) : RecordLayout::final_state;
+      next = std::copy_n(&record_[from], type_.state_size(), next);
+    }
   }
 
   double price(const float* controls, Purpose purpose, int rollout) {
@@ -146,7 +156,7 @@ class AnyMpc::Planner {
   void simulate(const float* controls, Simulation simulation) {
     simulation.start = view_.inputs;
     simulation.previous = previous_control();
-    simulation.first_step = calls_;
+    simulation.first_step = view_.settings->first_step;
     simulation.steps = options_.horizon;
     const std::ptrdiff_t size = type_.control_size();
     const auto follow = [&](int step, const float* /*state*/, float* control) {
@@ -177,6 +187,9 @@ AnyMpc::~AnyMpc() = default;
 
 const AnyPlan& AnyMpc::plan(ModelRef model, std::span<const float> state) {
   return planner_->plan(model, state);
+}
+std::vector<std::vector<float>> AnyMpc::elite_states(int most) {
+  return planner_->elite_states(most);
 }
 void AnyMpc::reset() { planner_->reset(); }
 Backend AnyMpc::backend() const { return planner_->backend(); }

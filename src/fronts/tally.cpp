@@ -25,19 +25,10 @@ const float* Tally::start(int episode) const {
 }
 
 void Tally::add(std::span<const float> record) {
-  const RecordLayout layout = type_.record();
-  Episode episode{.index = added_++,
-                  .steps = static_cast<int>(record[RecordLayout::steps]),
-                  .cost = record[RecordLayout::cost],
-                  .final_cost = record[RecordLayout::final_cost],
-                  .success = record[RecordLayout::success] != 0,
-                  .final_state = record.subspan(RecordLayout::final_state, layout.state_size),
-                  .trace = {}};
-  cost_ += episode.cost;
-  successes_ += episode.success ? 1 : 0;
-  if (!traced()) return;
-  episode.trace = record.first(layout.step(episode.steps)).subspan(layout.step(0));
-  options_.on_episode(episode);
+  cost_ += record[RecordLayout::cost];
+  successes_ += record[RecordLayout::success] != 0 ? 1 : 0;
+  if (traced()) options_.on_episode(Episode(added_, type_.record(), record));
+  ++added_;
 }
 
 Score Tally::score(Backend backend) const {

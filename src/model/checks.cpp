@@ -29,8 +29,9 @@ int episode_steps(ModelRef model) {
   }
   const std::int64_t steps = type.steps(model.data());
   require_between("steps", steps, 1, limit::steps);
-  require_between("steps times the numbers in State and Control",
-                  steps * (type.state_size() + type.control_size()), 1, limit::floats_per_episode);
+  require_between("steps times the numbers in a step",
+                  steps * (type.record().step(1) - type.record().step(0)), 1,
+                  limit::floats_per_episode);
   return static_cast<int>(steps);
 }
 

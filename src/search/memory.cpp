@@ -63,6 +63,14 @@ TileBuffer::TileBuffer(Engine& engine, int problems, int rows, int members, Acce
   device.data = reinterpret_cast<float*>(buffer.device.get());
 }
 
+const Tiles& TileBuffer::fetch(Engine& engine) {
+  if (!buffer.host) buffer.host = engine.allocate(buffer.bytes, Access::host_too).host;
+  host.data = reinterpret_cast<float*>(buffer.host.get());
+  engine.download(buffer);
+  engine.wait();
+  return host;
+}
+
 SearchMemory::SearchMemory(Engine& engine, const SearchOptions& options, const SearchSpec& spec) {
   check(options, spec);
   const ModelType* model = spec.pricing.model;

@@ -33,6 +33,9 @@ struct TileBuffer {
   TileBuffer() = default;
   TileBuffer(Engine& engine, int problems, int rows, int members, Access access);
 
+  /// Brings the table to the host, making room there the first time if need be.
+  const Tiles& fetch(Engine& engine);
+
   Buffer buffer;
   Tiles host{};
   Tiles device{};

@@ -32,6 +32,10 @@ CEM_INLINE std::uint32_t rank_key(float cost) {
   return (bits & exponent) == exponent ? invalid_key : ordered;
 }
 
+CEM_INLINE std::uint32_t key_of_candidate(const SearchView& search, int problem, int candidate) {
+  return rank_key(candidate_cost<Single>(search, problem, candidate).part[0]);
+}
+
 /// Notes an iteration's outcome, given how many costs were finite and which candidate led.
 CEM_INLINE void update_standing(const SearchView& search, int problem, int finite, int leader) {
   Standing standing = search.standing[problem];

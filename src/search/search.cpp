@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "search/keys.hpp"
+#include "search/ranking.hpp"
 
 namespace cem::detail {
 
@@ -46,8 +47,7 @@ void Search::run(int iterations) {
 void Search::ask() {
   engine_.upload(memory_.state);
   stages_->sample(0);
-  engine_.download(memory_.candidates.buffer);
-  engine_.wait();
+  memory_.candidates.fetch(engine_);
 }
 
 void Search::tell() {
@@ -68,6 +68,22 @@ void Search::execute(const Engine::Work& work, int iterations) {
   engine_.wait();
   view().settings->iteration += iterations;
   converged_ = options_.tolerance > 0 && has_settled();
+}
+
+std::vector<std::vector<float>> Search::elites(int problem, int most) {
+  SearchView fetched = view();
+  fetched.candidates = memory_.candidates.fetch(engine_);
+  fetched.costs = memory_.costs.fetch(engine_);
+  std::vector<std::pair<std::uint32_t, int>> order(fetched.samples);
+  for (int i = 0; i < fetched.samples; ++i) order[i] = {key_of_candidate(fetched, problem, i), i};
+  std::vector<std::vector<float>> result(std::clamp(most, 0, fetched.standing[problem].elites));
+  std::ranges::partial_sort(order, order.begin() + std::ssize(result));
+  for (std::size_t rank = 0; rank < result.size(); ++rank) {
+    for (int index = 0; index < fetched.dimension; ++index) {
+      result[rank].push_back(fetched.candidates.at(problem, order[rank].second, index));
+    }
+  }
+  return result;
 }
 
 bool Search::has_settled() const {

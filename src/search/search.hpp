@@ -37,6 +37,9 @@ class Search {
   /// Completes the iteration from `view().costs`.
   void tell();
 
+  /// The latest iteration's elites, best first. This is for inspection, and allocates.
+  std::vector<std::vector<float>> elites(int problem, int most);
+
   [[nodiscard]] int iterations() const { return view().settings->iteration; }
   [[nodiscard]] bool converged() const { return converged_; }
 

@@ -110,6 +110,12 @@ struct Point {
   T final_cost(State<T> s, Control<T> /*last*/) const {
     return end_cost * s.time;
   }
+
+  void draw(State<float> s, cem::Canvas& canvas) const {
+    canvas.polygon({2, -1, 4, -1, 3, 1.5}, cem::Tone::obstacle);
+    canvas.marker(s.at[0], s.at[1]);
+    canvas.goal(goal[0], goal[1]);
+  }
 };
 
 /// One step applies every maths function, so that each back end's version can be read back.

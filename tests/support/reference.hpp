@@ -124,9 +124,9 @@ double episode_cost(const Model& model, const Eigen::VectorXd& start, int steps,
       context.next = model.step(state, u, context);
     }
     if constexpr (requires { model.cost(state, u); }) {
-      cost += model.cost(state, u);
+      cost += to_vector(model.cost(state, u)).sum();
     } else {
-      cost += model.cost(state, u, context);
+      cost += to_vector(model.cost(state, u, context)).sum();
     }
     state = context.next;
     context.previous = u;

@@ -36,14 +36,8 @@ struct Rig {
   }
 
   /// One problem's table, with a column for each member.
-  Eigen::MatrixXd read(const cem::detail::TileBuffer& table, int problem) const {
-    cem::detail::Buffer buffer = table.buffer;
-    if (!buffer.host)
-      buffer.host = engine->allocate(buffer.bytes, cem::detail::Access::host_too).host;
-    engine->download(buffer);
-    engine->wait();
-    const cem::detail::Tiles tiles{reinterpret_cast<float*>(buffer.host.get()), table.host.rows,
-                                   table.host.members};
+  Eigen::MatrixXd read(cem::detail::TileBuffer& table, int problem) const {
+    const cem::detail::Tiles& tiles = table.fetch(*engine);
     return Eigen::MatrixXd::NullaryExpr(
         tiles.rows, tiles.members, [&](Eigen::Index row, Eigen::Index member) -> double {
           return tiles.at(problem, static_cast<int>(member), static_cast<int>(row));

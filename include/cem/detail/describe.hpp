@@ -44,8 +44,9 @@ std::vector<std::string> number_names() {
   std::vector<std::string> names;
   Struct value{};
   for_each_named_number(value, "", [&]<class Number>(const std::string& name, Number& /*number*/) {
-    static_assert(std::is_same_v<Number, Single>,
-                  "every member of State, Control, Noise and an observation must be made of T");
+    static_assert(
+        std::is_same_v<Number, Single>,
+        "every member of State, Control, Noise, an observation and a cost must be made of T");
     names.push_back(name);
   });
   return names;
@@ -141,6 +142,13 @@ ModelType describe(const char* name, const std::array<const CpuRollouts*, 3>& cp
   type.observation_names = number_names<decltype(call_observe(Model{}, typename Host::State{}))>();
   if constexpr (has_Noise<Model>) {
     type.noise_size = static_cast<int>(number_names<NoiseOf<Model, Single>>().size());
+  }
+  if constexpr (term_count < Model >> 0) type.term_names = number_names<CostOf<Model>>();
+  if constexpr (has_draw<Model>) {
+    type.draw = [](const void* model, const float* state, Canvas& canvas) {
+      static_cast<const Model*>(model)->draw(Host::template load<StateOf<Model, float>>(state),
+                                             canvas);
+    };
   }
   type.has_start = has_start<Model>;
   type.has_success = has_success<Model>;

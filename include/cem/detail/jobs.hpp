@@ -57,17 +57,19 @@ template <class Model, class T, class Controller, class Normal, class Writer>
 CEM_INLINE void record_episode(const Model& model, const Progression<Model, T>& start,
                                std::int64_t first_step, int steps, const Controller& controller,
                                const Normal& normal, bool traced, const Writer& write) {
-  constexpr RecordLayout layout{state_size<Model>, control_size<Model>};
+  constexpr RecordLayout layout{state_size<Model>, control_size<Model>, term_count<Model>};
   const auto write_all = [&](int first, const auto& values) {
     disassemble(values, [&](int i, const T& number) { write(first + i, number); });
   };
-  const auto end = roll_out(model, start, first_step, steps, controller, normal,
-                            [&](int step, const auto& state, const auto& control, const T& cost) {
-                              if (!traced) return;
-                              write_all(layout.step(step), state);
-                              write_all(layout.step(step) + layout.state_size, control);
-                              write(layout.step(step + 1) - 1, cost);
-                            });
+  const auto end = roll_out(
+      model, start, first_step, steps, controller, normal,
+      [&](int step, const auto& state, const auto& control, const T& cost, const auto& terms) {
+        if (!traced) return;
+        write_all(layout.step(step), state);
+        write_all(layout.control(step), control);
+        write(layout.step_cost(step), cost);
+        if constexpr (term_count < Model >> 0) write_all(layout.terms(step), terms);
+      });
   T success = 0;
   if constexpr (has_success<Model>) {
     success = cem::where(model.success(end.state, end.last_control), 1, 0);

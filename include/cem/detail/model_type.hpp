@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cem/canvas.hpp"
 #include "cem/detail/function_ref.hpp"
 #include "cem/detail/record.hpp"
 #include "cem/options.hpp"
@@ -49,6 +50,7 @@ struct ModelType {
   std::vector<std::string> state_names;
   std::vector<std::string> control_names;
   std::vector<std::string> observation_names;
+  std::vector<std::string> term_names;
   int noise_size = 0;
   bool has_start = false;
   bool has_success = false;
@@ -59,6 +61,8 @@ struct ModelType {
   /// Null if the model has no episode length.
   std::int64_t (*steps)(const void* model) = nullptr;
   void (*observe)(const void* model, const float* state, float* observation) = nullptr;
+  /// Null if the model has no drawing.
+  void (*draw)(const void* model, const float* state, Canvas& canvas) = nullptr;
   /// Writes `record` as RecordLayout says.
   void (*simulate)(const void* model, const Simulation&, Controller, float* record) = nullptr;
 
@@ -68,7 +72,9 @@ struct ModelType {
   [[nodiscard]] int state_size() const { return static_cast<int>(state_names.size()); }
   [[nodiscard]] int control_size() const { return static_cast<int>(control_names.size()); }
   [[nodiscard]] int observation_size() const { return static_cast<int>(observation_names.size()); }
-  [[nodiscard]] RecordLayout record() const { return {state_size(), control_size()}; }
+  [[nodiscard]] RecordLayout record() const {
+    return {state_size(), control_size(), static_cast<int>(term_names.size())};
+  }
 };
 
 /// Defined by the code that `cemkit_add_model` generates. The name is the linker's error message.

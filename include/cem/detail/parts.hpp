@@ -26,6 +26,7 @@ CEM_OPTIONAL_PART(done)
 CEM_OPTIONAL_PART(start)
 CEM_OPTIONAL_PART(observe)
 CEM_OPTIONAL_PART(steps)
+CEM_OPTIONAL_PART(draw)
 CEM_OPTIONAL_PART(plan_defaults)
 CEM_OPTIONAL_PART(train_defaults)
 CEM_OPTIONAL_PART(Noise)
@@ -90,18 +91,34 @@ CEM_INLINE StateOf<Model, T> call_step(const Model& model, const StateOf<Model, 
   }
 }
 
+template <class T, class Cost>
+CEM_INLINE auto as_cost(const Cost& cost) {
+  if constexpr (HasFields<Cost>) {
+    return cost;
+  } else {
+    return T(cost);
+  }
+}
+
+/// Returns a `T`, or a struct of named terms.
 template <class Model, class T>
-CEM_INLINE T call_cost(const Model& model, const StateOf<Model, T>& state,
-                       const ControlOf<Model, T>& control, const CostContext<Model, T>& context) {
+CEM_INLINE auto call_cost(const Model& model, const StateOf<Model, T>& state,
+                          const ControlOf<Model, T>& control,
+                          const CostContext<Model, T>& context) {
   if constexpr (requires { model.cost(state, control, context); }) {
-    return model.cost(state, control, context);
+    return as_cost<T>(model.cost(state, control, context));
   } else {
     static_assert(
         requires { model.cost(state, control); },
         "a model needs: T cost(State<T>, Control<T>) const");
-    return model.cost(state, control);
+    return as_cost<T>(model.cost(state, control));
   }
 }
+
+template <class Model>
+using CostOf = decltype(call_cost<Model, Single>(Model{}, {}, {}, {}));
+template <class Model>
+inline constexpr int term_count = HasFields<CostOf<Model>> ? number_count<CostOf<Model>> : 0;
 
 template <class Model, class State>
 CEM_INLINE auto call_observe(const Model& model, const State& state) {

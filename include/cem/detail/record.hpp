@@ -5,10 +5,11 @@
 namespace cem::detail {
 
 /// The floats that describe one episode: its outcome, its final state and then, if it is traced,
-/// (state, control, cost) for each step.
+/// (state, control, cost, named terms) for each step.
 struct RecordLayout {
   int state_size;
   int control_size;
+  int term_count;
 
   static constexpr int cost = 0;
   static constexpr int final_cost = 1;
@@ -18,8 +19,15 @@ struct RecordLayout {
 
   /// Where a step begins, which is also the length of a record of that many steps.
   [[nodiscard]] CEM_INLINE constexpr int step(int index) const {
-    return final_state + state_size + index * (state_size + control_size + 1);
+    return final_state + state_size + index * (state_size + control_size + 1 + term_count);
   }
+  [[nodiscard]] CEM_INLINE constexpr int control(int index) const {
+    return step(index) + state_size;
+  }
+  [[nodiscard]] CEM_INLINE constexpr int step_cost(int index) const {
+    return control(index) + control_size;
+  }
+  [[nodiscard]] CEM_INLINE constexpr int terms(int index) const { return step_cost(index) + 1; }
 };
 
 }  // namespace cem::detail

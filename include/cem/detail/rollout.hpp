@@ -34,7 +34,7 @@ struct RecordNothing {
 /// The one definition of an episode, for every back end and every job.
 ///
 /// `controller(step, state, observation)` gives each control, `normal()` each number of process
-/// noise, and `record(step, state, control, cost)` sees each step.
+/// noise, and `record(step, state, control, cost, terms)` sees each step.
 template <class Model, class T, class Controller, class Normal, class Recorder = RecordNothing>
 CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model, T> run,
                                           std::int64_t first_step, int steps,
@@ -52,8 +52,11 @@ CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model,
         first_step + step, run.last_control,
         assemble<NoiseOf<Model, T>>([&](int /*index*/) { return normal(); })};
     const StateOf<Model, T> next = call_step(model, run.state, control, context);
-    const T cost = call_cost(model, run.state, control, CostContext<Model, T>{context, next});
-    record(step, run.state, control, cost);
+    const auto terms = call_cost(model, run.state, control, CostContext<Model, T>{context, next});
+    // Adding to minus zero changes no number, so the compiler drops that first addition.
+    T cost = -0.0F;
+    for_each_number(terms, [&](const T& term) { cost += term; });
+    record(step, run.state, control, cost, terms);
     // Observing here, and not at the top, lets the compiler reuse what `cost` worked out.
     observation = call_observe(model, next);
 

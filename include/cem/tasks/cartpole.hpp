@@ -31,6 +31,12 @@ struct CartPole {
     CEM_FIELDS(x, velocity, cos, sin, rate)
   };
 
+  template <class T>
+  struct Cost {
+    T angle, x, velocity, rate, force;
+    CEM_FIELDS(angle, x, velocity, rate, force)
+  };
+
   Control<Range> bounds() const { return {{-max_force, max_force}}; }
 
   template <class T>
@@ -56,15 +62,24 @@ struct CartPole {
   }
 
   template <class T>
-  T cost(State<T> s, Control<T> u) const {
-    return angle_weight * (1 - cos(s.angle)) + x_weight * square(s.x) +
-           velocity_weight * square(s.velocity) + rate_weight * square(s.rate) +
-           force_weight * square(u.force);
+  Cost<T> cost(State<T> s, Control<T> u) const {
+    return {angle_weight * (1 - cos(s.angle)), x_weight * square(s.x),
+            velocity_weight * square(s.velocity), rate_weight * square(s.rate),
+            force_weight * square(u.force)};
   }
 
   template <class T>
   auto success(State<T> s, Control<T> /*last*/) const {
     return abs(wrap_angle(s.angle)) < success_angle && abs(s.x) < success_x;
+  }
+
+  void draw(State<float> s, Canvas& canvas) const {
+    const float length = 2 * half_length, x = length * sin(s.angle), y = length * cos(s.angle);
+    canvas.view({-2.4F * length, 2.4F * length}, {-1.2F * length, 1.2F * length});
+    canvas.line(-100, 0, 100, 0, Tone::guide);
+    canvas.box(s.x, 0, 0.5F * length, 0.25F * length, 0, Tone::body);
+    canvas.box(s.x + x / 2, y / 2, length, 0.05F * length, pi / 2 - s.angle, Tone::accent);
+    canvas.marker(s.x + x, y);
   }
 
   static void plan_defaults(auto& options) { options.horizon = 60; }

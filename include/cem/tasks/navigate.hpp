@@ -33,6 +33,12 @@ struct Navigate {
     CEM_FIELDS(distance, bearing)
   };
 
+  template <class T>
+  struct Cost {
+    T distance, turn, astray_speed, heading;
+    CEM_FIELDS(distance, turn, astray_speed, heading)
+  };
+
   Control<Range> bounds() const { return {{0, speed_limit}, {-turn_limit, turn_limit}}; }
 
   template <class T>
@@ -55,10 +61,10 @@ struct Navigate {
   }
 
   template <class T>
-  T cost(State<T> /*before*/, Control<T> u, const auto& context) const {
+  Cost<T> cost(State<T> /*before*/, Control<T> u, const auto& context) const {
     const Observation<T> goal = observe(context.next);
-    return distance_weight * goal.distance + turn_weight * abs(u.turn) +
-           (astray_speed_weight * u.speed + heading_weight) * abs(goal.bearing);
+    return {distance_weight * goal.distance, turn_weight * abs(u.turn),
+            astray_speed_weight * u.speed * abs(goal.bearing), heading_weight * abs(goal.bearing)};
   }
 
   template <class T>
@@ -70,6 +76,22 @@ struct Navigate {
   T final_cost(State<T> s, Control<T> last) const {
     return -where(observe(s).distance < near_distance, near_reward, 0) -
            where(success(s, last), success_reward, 0);
+  }
+
+  void draw(State<float> s, Canvas& canvas) const {
+    const auto around = [&](Range a, Range b) {
+      return Range{min(a.low, b.low) - 2 * near_distance, max(a.high, b.high) + 2 * near_distance};
+    };
+    canvas.view(around(start_x, goal_x), around(start_y, goal_y));
+    canvas.circle(s.goal_x, s.goal_y, near_distance, Tone::guide);
+    canvas.circle(s.goal_x, s.goal_y, success_distance, Tone::goal);
+    const float size = success_distance;
+    const float nose_x = s.x + 0.7F * size * cos(s.heading),
+                nose_y = s.y + 0.7F * size * sin(s.heading);
+    canvas.box(s.x, s.y, 2 * size, size, s.heading, Tone::body);
+    canvas.box(nose_x, nose_y, 0.6F * size, size, s.heading, Tone::accent);
+    canvas.marker(s.x, s.y);
+    canvas.goal(s.goal_x, s.goal_y);
   }
 
   static void plan_defaults(auto& options) {

@@ -29,6 +29,12 @@ struct Pendulum {
     CEM_FIELDS(cos, sin, rate)
   };
 
+  template <class T>
+  struct Cost {
+    T angle, rate, torque;
+    CEM_FIELDS(angle, rate, torque)
+  };
+
   Control<Range> bounds() const { return {{-max_torque, max_torque}}; }
 
   template <class T>
@@ -50,9 +56,18 @@ struct Pendulum {
   }
 
   template <class T>
-  T cost(State<T> s, Control<T> u) const {
-    return square(wrap_angle(s.angle)) + rate_weight * square(s.rate) +
-           torque_weight * square(u.torque);
+  Cost<T> cost(State<T> s, Control<T> u) const {
+    return {square(wrap_angle(s.angle)), rate_weight * square(s.rate),
+            torque_weight * square(u.torque)};
+  }
+
+  void draw(State<float> s, Canvas& canvas) const {
+    const float x = -length * sin(s.angle), y = length * cos(s.angle), reach = 1.25F * length;
+    canvas.view({-reach, reach}, {-reach, reach});
+    canvas.circle(0, length, 0.1F * length, Tone::goal);
+    canvas.box(x / 2, y / 2, length, 0.08F * length, pi / 2 + s.angle, Tone::body);
+    canvas.circle(0, 0, 0.06F * length, Tone::accent);
+    canvas.marker(x, y);
   }
 };
 

@@ -28,3 +28,17 @@ if(CEMKIT_PROGRAM)
   cemkit_header_library(tomlplusplus 3.3 tomlplusplus::tomlplusplus
                         https://github.com/marzer/tomlplusplus v3.3.0 include)
 endif()
+
+# Debian ships cpp-httplib as a compiled library, whose flags only pkg-config knows.
+if(CEMKIT_PROGRAM)
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(debian_httplib QUIET IMPORTED_TARGET cpp-httplib>=0.11)
+  endif()
+  if(debian_httplib_FOUND)
+    add_library(cemkit_dep_httplib ALIAS PkgConfig::debian_httplib)
+  else()
+    cemkit_header_library(httplib 0.11 httplib::httplib https://github.com/yhirose/cpp-httplib
+                          v0.11.4 .)
+  endif()
+endif()

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build git libxsimd-dev libeigen3-dev nlohmann-json3-dev
-  libcli11-dev libtomlplusplus-dev)
+  libcli11-dev libtomlplusplus-dev libcpp-httplib-dev pkg-config)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-venv qemu-user)
 

@@ -3,6 +3,7 @@ target_link_libraries(cemkit_base PRIVATE cemkit_internal)
 
 add_library(cemkit STATIC
   $<TARGET_OBJECTS:cemkit_base>
+  base/json.cpp
   cpu/cpu_engine.cpp
   cpu/thread_pool.cpp
   fronts/closed_loop.cpp
@@ -18,7 +19,15 @@ add_library(cemkit STATIC
   policy/packed_policy.cpp
   policy/policy_file.cpp
   search/memory.cpp
-  search/search.cpp)
+  search/search.cpp
+  viewer/gallery.cpp
+  viewer/numbers.cpp
+  viewer/page.cpp
+  viewer/placement.cpp
+  viewer/recording.cpp
+  viewer/replay.cpp
+  viewer/scene.cpp
+  page.inc)
 add_library(cemkit::cemkit ALIAS cemkit)
 target_link_libraries(cemkit PUBLIC cemkit_headers
                       PRIVATE cemkit_internal cemkit_dep_nlohmann_json Threads::Threads)
@@ -27,6 +36,15 @@ target_compile_definitions(cemkit PRIVATE CEM_VERSION="${PROJECT_VERSION}")
 target_compile_options(cemkit PRIVATE -fno-fast-math -fno-math-errno)
 cemkit_add_per_instruction_set(cemkit cemkit_stages
   SOURCES cpu/simd_stages.cpp cpu/simd_covariance.cpp LIBRARIES cemkit_dep_Eigen3)
+
+file(GLOB page_files CONFIGURE_DEPENDS viewer/page/*)
+add_custom_command(
+  OUTPUT page.inc
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/viewer/page -DOUTPUT=page.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/BundlePage.cmake
+  DEPENDS ${page_files}
+  VERBATIM)
+set_source_files_properties(viewer/page.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 if(CEMKIT_HAS_CUDA)
   add_library(cemkit_nvrtc OBJECT cuda/nvrtc.cpp)
@@ -72,9 +90,11 @@ if(CEMKIT_PROGRAM)
     cli/report.cpp
     cli/request.cpp
     cli/run_csv.cpp
+    cli/server.cpp
     cli/settings.cpp
-    cli/tasks.cpp)
+    cli/tasks.cpp
+    cli/view.cpp)
   target_link_libraries(cem PRIVATE cemkit_tasks cemkit_internal cemkit_dep_CLI11
-                        cemkit_dep_nlohmann_json cemkit_dep_tomlplusplus)
+                        cemkit_dep_httplib cemkit_dep_nlohmann_json cemkit_dep_tomlplusplus)
   set_target_properties(cem PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

@@ -16,13 +16,14 @@ endforeach()
 add_library(test_support STATIC support/main.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC test_models cemkit_internal cemkit_dep_Eigen3
-                      GTest::gmock rapidcheck)
+                      cemkit_dep_nlohmann_json GTest::gmock rapidcheck)
 # The tests' own code only checks, and builds in half the time this way.
 target_compile_options(test_support PUBLIC -O1)
 
 # The contract: what every back end must do.
 add_library(contract OBJECT
-  math_test.cpp mpc_test.cpp optimizer_test.cpp rollout_test.cpp stages_test.cpp trainer_test.cpp)
+  math_test.cpp mpc_test.cpp optimizer_test.cpp page_test.cpp rollout_test.cpp stages_test.cpp
+  trainer_test.cpp)
 target_link_libraries(contract PUBLIC test_support)
 
 add_executable(engine_tests riccati_test.cpp)
@@ -36,6 +37,10 @@ gtest_discover_tests(allocation_tests NO_PRETTY_VALUES)
 # What scripts/gpu-check runs lies in one folder, to be copied to a machine with a GPU.
 set_target_properties(engine_tests allocation_tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/checks)
+if(debian_httplib_FOUND)
+  file(GLOB names ${debian_httplib_LINK_LIBRARIES}.*)
+  file(COPY ${names} DESTINATION ${PROJECT_BINARY_DIR}/checks)
+endif()
 
 add_test(NAME Example COMMAND hover)
 

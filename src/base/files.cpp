@@ -37,6 +37,12 @@ std::string read_file(const fs::path& path) {
   return text;
 }
 
+void write_file(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
 OutputFile::OutputFile(const fs::path& path) : target_(path) {
   std::error_code ignored;
   const fs::file_status old = fs::status(path, ignored);

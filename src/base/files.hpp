@@ -16,6 +16,9 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 /// Throws InputError if the file cannot be read or is over the size limit.
 std::string read_file(const std::filesystem::path& path);
 
+/// Replaces the file through an OutputFile.
+void write_file(const std::filesystem::path& path, std::string_view text);
+
 /// Replaces a file whole or not at all: the text goes to a neighbour that `commit` renames.
 /// A pipe or a device, which cannot be replaced, is written directly.
 class OutputFile {

@@ -40,6 +40,13 @@ std::string quote(std::string_view text) {
   return result + (text.size() > longest_quotation ? "...'" : "'");
 }
 
+std::string with_digits(double value, int digits) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value,
+                                     std::chars_format::general, digits)
+                           .ptr};
+}
+
 std::string describe_bytes(std::size_t bytes) {
   const bool large = bytes >= 1'000'000'000;
   const double amount = static_cast<double>(bytes) / (large ? 1e9 : 1e6);

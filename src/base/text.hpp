@@ -44,6 +44,9 @@ std::string join(const Items& items, std::string_view separator = ", ") {
 /// Users' text for a message: in quotes, shortened, and with control characters made visible.
 std::string quote(std::string_view text);
 
+/// Rounded to that many significant digits.
+std::string with_digits(double value, int digits);
+
 /// Such as "1.5 GB".
 std::string describe_bytes(std::size_t bytes);
 

@@ -7,6 +7,7 @@ namespace cem::cli {
 void train(const Request& request);
 void eval(const Request& request);
 void plan(const Request& request);
+void view(const Request& request);
 void info(const Request& request);
 
 }  // namespace cem::cli

@@ -17,7 +17,8 @@ constexpr int bad_usage = 2;
 constexpr const char* examples = R"(Examples:
   cem train navigate --out policy.json
   cem eval policy.json --episodes 100000
-  cem plan cartpole --set pole_mass=0.2 --out run.csv
+  cem plan cartpole --set pole_mass=0.2 --html run.html
+  cem view policy.json
 
 Exit status: 0 done, 1 failed while running, 2 bad usage or input.)";
 
@@ -44,7 +45,6 @@ void add_options(CLI::App& command, Request& request, const std::vector<Option>&
                   "Read options and [fields] from TOML; flags override it")
       ->type_name("FILE")
       ->check([](const std::string& path) { return path.empty() ? "the file name is empty" : ""; });
-  add_json_flag(command, request);
   command.footer("Defaults are in brackets. A task may have its own: see `cem info`.");
 }
 
@@ -87,6 +87,7 @@ int run(int argc, char** argv) {
                            auto settings) {
     command->add_option(subject, request.subject, help)->type_name("")->required();
     add_options(*command, request, settings.options());
+    if (command->get_name() != "view") add_json_flag(*command, request);
   };
   constexpr const char* task_help = "A task that `cem info` lists";
   add_job(add_command("train", "Train a small neural controller for a task", train), "TASK",
@@ -95,6 +96,8 @@ int run(int argc, char** argv) {
           "A file from `cem train`", EvalSettings{});
   add_job(add_command("plan", "Run a task closed-loop under model-predictive control", plan),
           "TASK", task_help, PlanSettings{});
+  add_job(add_command("view", "Watch and steer a policy, or MPC, live in a browser", view),
+          "POLICY|TASK", "A file from `cem train`, or a task to run under MPC", ViewSettings{});
   add_json_flag(*add_command("info", "List tasks and their fields, back ends and the version", info)
                      ->footer(""),
                 request);

@@ -16,7 +16,7 @@ using detail::concat;
 std::string as_text(const Report& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
-  if (value.is_number_float()) return rounded(value.get<double>());
+  if (value.is_number_float()) return detail::with_digits(value.get<double>(), 6);
   if (!value.is_structured()) return value.dump();
   std::vector<std::string> items;
   for (const auto& item : value.items()) {
@@ -40,8 +40,9 @@ void print_text(const Report& report, std::size_t indent) {
       continue;
     }
     line.resize(std::max(line.size(), value_column), ' ');
-    std::istringstream words(item.key() == "success_rate" ? rounded(100 * value.get<double>()) + "%"
-                                                          : as_text(value));
+    std::istringstream words(item.key() == "success_rate"
+                                 ? detail::with_digits(100 * value.get<double>(), 6) + "%"
+                                 : as_text(value));
     for (std::string word; std::getline(words, word, ' '); line += " " + word) {
       if (line.size() + word.size() < line_width || line.size() == value_column) continue;
       std::cout << line << '\n';
@@ -52,12 +53,6 @@ void print_text(const Report& report, std::size_t indent) {
 }
 
 }  // namespace
-
-std::string rounded(double value) {
-  std::ostringstream text;
-  text << value;
-  return text.str();
-}
 
 Report report_of(const AnyModel& model, const Score& score) {
   Report report{{"task", model.name()},

@@ -15,7 +15,4 @@ Report report_of(const AnyModel& model, const Score& score);
 /// Writes to standard output. Throws Error if that fails.
 void print(const Report& report, bool json);
 
-/// To six significant digits.
-std::string rounded(double value);
-
 }  // namespace cem::cli

@@ -41,22 +41,24 @@ RunCsv::RunCsv(const std::string& path, const AnyModel& model)
 RunCsv::~RunCsv() { unfinished_draft = nullptr; }
 
 void RunCsv::add(const Episode& episode) {
-  const auto begin_row = [&](int step, std::span<const float> numbers) {
-    append(text_, episode.index);
-    text_ += ',';
-    append(text_, step);
+  const auto add_cells = [&](std::span<const float> numbers) {
     for (const float number : numbers) {
-      text_ += ',';
       append(text_, number);
+      text_ += ',';
     }
   };
-  const std::size_t width = episode.final_state.size() + controls_ + 1;
-  for (int step = 0; step < episode.steps; ++step) {
-    begin_row(step, episode.trace.subspan(step * width, width));
+  for (int step = 0; step <= episode.steps(); ++step) {
+    const bool last = step == episode.steps();
+    text_ += concat(episode.index(), ',', step, ',');
+    add_cells(episode.state(step));
+    if (last) {
+      text_.append(controls_, ',');
+    } else {
+      add_cells(episode.control(step));
+    }
+    append(text_, last ? episode.final_cost() : episode.cost(step));
     text_ += '\n';
   }
-  begin_row(episode.steps, episode.final_state);
-  text_ += concat(std::string(controls_ + 1, ','), episode.final_cost, '\n');
   file_.write(text_);
   text_.clear();
 }

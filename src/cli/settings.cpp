@@ -43,7 +43,12 @@ class OptionList {
     add("episodes", run.episodes,
         concat("Episodes from random starts [", run.default_episodes, "]"));
     add("cases", run.cases, "Start from the rows of a CSV file whose header names the state");
-    add("out", run.out, "Write every step of every episode as CSV");
+    add_outputs(run.files, "Write every step of every episode as CSV");
+  }
+
+  void add_outputs(Outputs& files, const char* help) {
+    add("out", files.out, help);
+    add("html", files.html, "Write a page with a replay and plots");
   }
 
   void add_search(SearchOptions& search) {
@@ -57,6 +62,14 @@ class OptionList {
     add("noise", search.noise, "Spread added after each refit; 0: none");
     add("noise_schedule", search.noise_schedule, "Decreasing divides the noise by the iteration");
     add("min_spread", search.min_spread, "Floor under the spread, as a share of the initial one");
+  }
+
+  void add_planning(MpcOptions& mpc) {
+    add("horizon", mpc.horizon, "Steps in a plan");
+    add("spread", mpc.spread, "Initial spread, as a share of half a control's range");
+    add("rollouts", mpc.rollouts, "Rollouts per candidate, for a task with process noise");
+    add("warm_start", mpc.warm_start, "Start from the shifted last plan, not from zero");
+    add_search(mpc);
   }
 
   void add_compute(ComputeOptions& compute) {
@@ -76,7 +89,7 @@ class OptionList {
 
 std::vector<Option> TrainSettings::options() {
   OptionList list;
-  list.add("out", out, "Save the policy as JSON");
+  list.add_outputs(files, "Save the policy as JSON");
   list.add("hidden", trainer.hidden, "Widths of the hidden layers; none: a linear policy");
   list.add("activation", trainer.activation, "Activation of the hidden layers");
   list.add("scenarios", trainer.scenarios, "Episodes that price each candidate");
@@ -100,11 +113,15 @@ std::vector<Option> PlanSettings::options() {
   OptionList list;
   list.add_episodes(run);
   list.add("steps", steps, "Steps in an episode [the task's]");
-  list.add("horizon", mpc.horizon, "Steps in a plan");
-  list.add("spread", mpc.spread, "Initial spread, as a share of half a control's range");
-  list.add("rollouts", mpc.rollouts, "Rollouts per candidate, for a task with process noise");
-  list.add("warm_start", mpc.warm_start, "Start from the shifted last plan, not from zero");
-  list.add_search(mpc);
+  list.add_planning(mpc);
+  list.add_compute(mpc);
+  return list.take();
+}
+
+std::vector<Option> ViewSettings::options() {
+  OptionList list;
+  list.add("port", port, "Port on 127.0.0.1; 0: any free one");
+  if (planning) list.add_planning(mpc);
   list.add_compute(mpc);
   return list.take();
 }

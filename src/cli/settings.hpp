@@ -19,18 +19,23 @@ struct Option {
   std::function<void(std::string_view)> set;
 };
 
+struct Outputs {
+  std::string out{};
+  std::string html{};
+};
+
 struct EpisodeSettings {
   int default_episodes;
   std::optional<int> episodes{};
   std::string cases{};
-  std::string out{};
+  Outputs files{};
 };
 
 // The options that each `options` returns write to the settings that made them.
 
 struct TrainSettings {
   TrainerOptions trainer;
-  std::string out{};
+  Outputs files{};
   std::vector<Option> options();
 };
 
@@ -44,6 +49,13 @@ struct PlanSettings {
   MpcOptions mpc;
   EpisodeSettings run{.default_episodes = 10};
   std::optional<int> steps{};
+  std::vector<Option> options();
+};
+
+struct ViewSettings {
+  MpcOptions mpc;
+  bool planning = true;
+  int port = 0;
   std::vector<Option> options();
 };
 

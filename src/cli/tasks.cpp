@@ -1,6 +1,6 @@
 #include "cli/tasks.hpp"
 
-#include "base/text.hpp"
+#include "base/require.hpp"
 #include "cem/tasks/cartpole.hpp"
 #include "cem/tasks/navigate.hpp"
 #include "cem/tasks/pendulum.hpp"
@@ -23,6 +23,14 @@ AnyModel find_task(std::string_view name) {
   known.reserve(tasks.size());
   for (const Task& task : tasks) known.push_back(task.model.name());
   return tasks[detail::find_name("task", name, known)].model;
+}
+
+AnyModel task_of(const Policy& policy, std::string_view file) {
+  return detail::with_context(file, [&] {
+    AnyModel model = find_task(policy.task);
+    for (const auto& [name, value] : policy.fields) model.set(name, value);
+    return model;
+  });
 }
 
 }  // namespace cem::cli

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cem/any_model.hpp"
+#include "cem/policy.hpp"
 
 namespace cem::cli {
 
@@ -16,5 +17,8 @@ std::vector<Task> built_in_tasks();
 
 /// Throws InputError for an unknown name.
 AnyModel find_task(std::string_view name);
+
+/// The task that the policy in `file` was trained on, with its fields as they were then.
+AnyModel task_of(const Policy& policy, std::string_view file);
 
 }  // namespace cem::cli

@@ -52,9 +52,7 @@ std::string cached_cubin(const Program& program) {
   std::string cubin = compile(program).cubin;
   try {
     fs::create_directories(folder);
-    OutputFile output(file);
-    output.write(entry(inputs, cubin));
-    output.commit();
+    write_file(file, entry(inputs, cubin));
   } catch (const std::exception&) {
     // Read-only or full: the next run compiles again.
   }

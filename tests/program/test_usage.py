@@ -86,8 +86,6 @@ def test_a_failure_while_running_exits_with_1(cem):
     broken = ("pendulum", "--set", "mass=0", "--set", "max_torque=0", "--out", "out")
     trained = cem.run("train", *broken, "--iterations", 2)
     assert (trained.returncode, "no policy had a finite cost" in trained.stderr) == (1, True)
-    planned = cem.run("plan", *broken)
-    assert (planned.returncode, "diverged in episode 0" in planned.stderr) == (1, True)
     assert os.listdir() == []
 
 

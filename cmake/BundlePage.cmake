@@ -1,0 +1,12 @@
+# Joins the files in FOLDER into one page, and writes it to OUTPUT as a C++ string literal.
+cmake_minimum_required(VERSION 3.22)
+file(READ ${FOLDER}/page.css STYLE)
+file(GLOB scripts ${FOLDER}/*.js)
+foreach(file IN LISTS scripts)
+  file(READ ${file} text)
+  string(APPEND SCRIPT "${text}")
+endforeach()
+file(READ ${FOLDER}/page.html page)
+string(REPLACE "@STYLE@" "${STYLE}" page "${page}")
+string(REPLACE "@SCRIPT@" "${SCRIPT}" page "${page}")
+file(WRITE ${OUTPUT} "R\"cemkit_page(${page})cemkit_page\"\n")

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/require.hpp"
+
+namespace cem::detail {
+
+using Json = nlohmann::json;
+
+/// Throws InputError for bad syntax, deep nesting or a repeated key.
+Json parse_json(const std::string& text);
+
+/// Compact text, in which bytes that are not UTF-8 become replacement characters.
+std::string dump(const Json& value);
+
+/// A value and the path to it, so that every complaint can say where.
+class Node {
+ public:
+  Node(const Json& value, std::string path) : value_(value), path_(std::move(path)) {}
+
+  [[nodiscard]] bool has(const std::string& key) const { return object().contains(key); }
+
+  Node operator[](const std::string& key) const {
+    const std::string path = path_.empty() ? key : concat(path_, ".", key);
+    if (!has(key)) throw InputError(concat("the key '", path, "' is missing"));
+    return {value_[key], path};
+  }
+
+  [[nodiscard]] const Json& object() const {
+    require(value_.is_object(), "an object");
+    return value_;
+  }
+
+  template <class Read>
+  [[nodiscard]] auto list(const Read& read) const {
+    require(value_.is_array(), "an array");
+    std::vector<decltype(read(*this))> items;
+    for (const Json& item : value_)
+      items.push_back(read(Node(item, concat(path_, "[", items.size(), "]"))));
+    return items;
+  }
+
+  [[nodiscard]] std::string text() const {
+    require(value_.is_string(), "a string");
+    return value_.get<std::string>();
+  }
+
+  [[nodiscard]] double number() const {
+    require(value_.is_number(), "a number");
+    return value_.get<double>();
+  }
+
+  [[nodiscard]] std::vector<float> floats() const {
+    return list([](const Node& item) {
+      item.require(std::isfinite(static_cast<float>(item.number())), "within the range of a float");
+      return static_cast<float>(item.number());
+    });
+  }
+
+ private:
+  void require(bool holds, std::string_view rule) const {
+    if (holds) return;
+    refuse(path_.empty() ? "the top level" : path_,
+           value_.is_structured() ? concat("an ", value_.type_name()) : quote(value_.dump()), rule);
+  }
+
+  const Json& value_;
+  std::string path_;
+};
+
+}  // namespace cem::detail

@@ -1,0 +1,177 @@
+#include "viewer/recording.hpp"
+
+#include <algorithm>
+
+#include "cem/detail/tiles.hpp"
+#include "cem/system.hpp"
+#include "viewer/gallery.hpp"
+#include "viewer/numbers.hpp"
+#include "viewer/replay.hpp"
+
+namespace cem::detail {
+namespace {
+
+constexpr std::size_t replay_bytes = 4'000'000;
+constexpr int most_curve_points = 2000;
+constexpr int most_snapshots = 50;
+constexpr int episodes_after_training = 1000;
+
+Json fact(const char* label, const std::string& text) { return Json::array({label, text}); }
+
+Json summarise(const Score& score) {
+  Json facts =
+      Json::array({fact(score.episodes == 1 ? "cost" : "mean cost", with_digits(score.cost, 5))});
+  if (score.success_rate)
+    facts.push_back(fact("success", with_digits(100 * *score.success_rate, 6) + "%"));
+  if (score.episodes > 1) facts.push_back(fact("episodes", concat(score.episodes)));
+  facts.push_back(fact("back end", std::string(name_of(score.backend))));
+  return facts;
+}
+
+/// The curves of a training run, and its best policy at intervals.
+struct History {
+  Json curves{{"iterations", Json::array()},
+              {"cost", Json::array()},
+              {"spread", Json::array()},
+              {"validations", Json::array()}};
+  std::vector<TrainingResult> snapshots;
+
+  void add(const TrainingProgress& progress) {
+    curves["iterations"].push_back(progress.iteration);
+    curves["cost"].push_back(shortened(progress.cost));
+    curves["spread"].push_back(shortened(progress.spread));
+  }
+
+  void add(const TrainingResult& result) {
+    snapshots.push_back(result);
+    const auto& success = result.score.success_rate;
+    curves["validations"].push_back({{"iteration", result.iterations},
+                                     {"cost", shortened(result.score.cost)},
+                                     {"success", success ? Json(*success) : Json()}});
+  }
+};
+
+}  // namespace
+
+Json Recording::describe_model() const {
+  const ModelType& type = ModelRef(model_).type();
+  Json data{
+      {"title", title_},
+      {"live", false},
+      {"notes", Json::array()},
+      {"dt", nullptr},
+      {"state_names", type.state_names},
+      {"control_names", type.control_names},
+      {"term_names", type.term_names.empty() ? std::vector<std::string>{"cost"} : type.term_names},
+      {"fields", Json::array()},
+      {"plan_ms_histogram", nullptr},
+      {"training", nullptr}};
+  for (const auto& [name, value] : model_.fields()) {
+    data["fields"].push_back(Json::array({name, value}));
+    if (name == "dt" && value > 0) data["dt"] = value;
+  }
+  return data;
+}
+
+/// `run(episodes, writer)` runs the episodes and returns their score.
+template <class Run>
+auto Recording::record(int horizon, EpisodeOptions episodes, std::size_t bytes, const Run& run) {
+  ReplayWriter writer(model_, horizon);
+  Gallery gallery;
+  episodes.on_episode = [&, also = episodes.on_episode](const Episode& episode) {
+    gallery.add(episode, writer);
+    writer.forget_plans();
+    if (also) also(episode);
+  };
+  auto score = run(episodes, writer);
+
+  Gallery::Selection shown = gallery.select(bytes);
+  data_ = describe_model();
+  data_["summary"] = summarise(score);
+  data_["groups"] = Json::array({{{"label", "Episodes"}, {"episodes", std::move(shown.episodes)}}});
+  data_["cost_histogram"] = histogram(gallery.costs(), false);
+  if (!shown.note.empty()) data_["notes"].push_back(shown.note);
+  if (writer.stride() > 1)
+    data_["notes"].push_back(concat("Replays and plots show one step in ", writer.stride(), "."));
+  return score;
+}
+
+Score Recording::evaluate(const Policy& policy, const EpisodeOptions& episodes,
+                          const ComputeOptions& compute) {
+  return record(0, episodes, replay_bytes,
+                [&](const EpisodeOptions& watched, ReplayWriter& /*writer*/) {
+                  return cem::evaluate(model_, policy, watched, compute);
+                });
+}
+
+ClosedLoopScore Recording::run_closed_loop(const MpcOptions& options,
+                                           const EpisodeOptions& episodes) {
+  ClosedLoopScore score =
+      record(options.horizon, episodes, replay_bytes,
+             [&](const EpisodeOptions& watched, ReplayWriter& writer) {
+               return cem::run_closed_loop(model_, options, watched,
+                                           std::bind_front(&ReplayWriter::add_plan, &writer));
+             });
+  data_["summary"].push_back(fact("median plan", with_digits(score.median_ms, 3) + " ms"));
+  data_["summary"].push_back(fact("p99 plan", with_digits(score.p99_ms, 3) + " ms"));
+  data_["plan_ms_histogram"] = histogram(score.times_ms, true);
+  return score;
+}
+
+TrainingResult Recording::train(const TrainerOptions& options,
+                                const std::function<void(const TrainingProgress&)>& report) {
+  AnyTrainer trainer(model_, options);
+  History history;
+  while (!trainer.done()) {
+    const TrainingProgress progress = trainer.step();
+    if (report) report(progress);
+    if ((progress.iteration - 1) % divide_up(options.iterations, most_curve_points) == 0)
+      history.add(progress);
+    if (progress.iteration % divide_up(options.iterations, most_snapshots) != 0 || trainer.done())
+      continue;
+    try {
+      history.add(trainer.result());
+    } catch (const Error&) {
+      // No policy has a finite cost yet. Any other failure comes again from the next step.
+    }
+  }
+  TrainingResult result = trainer.result();
+  history.add(result);
+
+  EpisodeOptions episodes;
+  episodes.episodes = episodes_after_training;
+  record(0, episodes, replay_bytes / 3,
+         [&](const EpisodeOptions& watched, ReplayWriter& /*writer*/) {
+           return cem::evaluate(model_, result.policy, watched, options);
+         });
+  const Json shown = data_["groups"][0]["episodes"];
+  const auto group = [&](const char* stage, const TrainingResult& snapshot) {
+    return Json{{"label", concat(stage, ": iteration ", snapshot.iterations)},
+                {"episodes", replay_again(shown, snapshot.policy, options)}};
+  };
+  const std::vector<TrainingResult>& snapshots = history.snapshots;
+  data_["groups"] = {group("Early", snapshots.front()),
+                     group("Midway", snapshots[(snapshots.size() - 1) / 2]),
+                     group("Final", result)};
+  data_["summary"].push_back(fact("iterations", concat(result.iterations)));
+  data_["training"] = history.curves;
+  return result;
+}
+
+/// The same episodes under another policy. The seed gives them the same starts and noise.
+Json Recording::replay_again(const Json& shown, const Policy& policy,
+                             const ComputeOptions& compute) const {
+  const ReplayWriter writer(model_, 0);
+  Json replays = shown;
+  EpisodeOptions episodes;
+  episodes.episodes = episodes_after_training;
+  episodes.on_episode = [&](const Episode& episode) {
+    for (Json& replay : replays) {
+      if (replay["index"] == episode.index()) replay = writer.write(episode);
+    }
+  };
+  cem::evaluate(model_, policy, episodes, compute);
+  return replays;
+}
+
+}  // namespace cem::detail

@@ -1,0 +1,129 @@
+#include "viewer/replay.hpp"
+
+#include <algorithm>
+
+#include "cem/detail/tiles.hpp"
+#include "model/checks.hpp"
+#include "viewer/numbers.hpp"
+#include "viewer/scene.hpp"
+
+namespace cem::detail {
+namespace {
+
+constexpr int most_rows = 1000;
+constexpr int most_numbers = 250'000;  // in one episode
+constexpr int most_plan_steps = 21;
+constexpr int elites_shown = 6;
+
+/// 0, stride, 2 stride and so on, and then `last`.
+std::vector<int> every(int stride, int last) {
+  std::vector<int> steps;
+  for (std::int64_t step = 0; step < last; step += stride) steps.push_back(static_cast<int>(step));
+  steps.push_back(last);
+  return steps;
+}
+
+template <class Numbers>
+Json optional_array(const std::optional<Numbers>& numbers) {
+  return numbers ? shortened_array(*numbers) : Json();
+}
+
+Json write_frame(const Scene& scene) {
+  constexpr std::array tones{"body", "accent", "goal", "obstacle", "guide"};
+  Json shapes = Json::array();
+  for (const Scene::Shape& shape : scene.shapes) {
+    Json& item = shapes.emplace_back(
+        Json::array({shape.kind, tones.at(static_cast<std::size_t>(shape.tone))}));
+    for (const double number : shape.numbers) item.push_back(shortened(number));
+  }
+  return {{"shapes", shapes},
+          {"marker", optional_array(scene.marker)},
+          {"goal", optional_array(scene.goal)}};
+}
+
+int stride_for(ModelRef model, int plan_points) {
+  const ModelType& type = model.type();
+  const Scene scene(model, std::vector<float>(type.state_size()));
+  int numbers = type.record().step(1);
+  for (const Scene::Shape& shape : scene.shapes)
+    numbers += 2 + static_cast<int>(shape.numbers.size());
+  numbers +=
+      plan_points * (type.state_size() + 3 + elites_shown * (scene.marker ? 2 : type.state_size()));
+  return divide_up(episode_steps(model), std::clamp(most_numbers / numbers, 1, most_rows));
+}
+
+}  // namespace
+
+ReplayWriter::ReplayWriter(ModelRef model, int horizon)
+    : model_(model),
+      offsets_(every(std::max(horizon, 1) / most_plan_steps + 1, horizon)),
+      stride_(stride_for(model, horizon > 0 ? static_cast<int>(offsets_.size()) : 0)) {}
+
+void ReplayWriter::add_plan(int step, const AnyPlan& plan, AnyMpc& planner) {
+  if (step % stride_ != 0) return;
+  const std::ptrdiff_t size = model_.type().state_size();
+  const auto thinned = [&](const States& states) {
+    States kept;
+    for (const int offset : offsets_)
+      kept.insert(kept.end(), states.begin() + offset * size, states.begin() + (offset + 1) * size);
+    return kept;
+  };
+  plans_.resize(step / stride_ + 1);
+  plans_.back().push_back(thinned(plan.states));
+  for (const States& elite : planner.elite_states(elites_shown))
+    plans_.back().push_back(thinned(elite));
+}
+
+Json ReplayWriter::write(const Episode& episode) const {
+  const ModelType& type = model_.type();
+  const std::vector<int> steps = every(stride_, episode.steps());
+  Json replay{{"index", episode.index()},
+              {"cost", shortened(episode.cost())},
+              {"final_cost", shortened(episode.final_cost())},
+              {"success", type.has_success ? Json(episode.success()) : Json()},
+              {"steps", steps},
+              {"controls", Json::array()},
+              {"terms", Json::array()},
+              {"frames", nullptr},
+              {"plans", nullptr},
+              {"view", optional_array(Scene(model_, episode.state(0)).view)}};
+  for (const int step : steps) {
+    replay["states"].push_back(shortened_array(episode.state(step)));
+    if (type.draw != nullptr)
+      replay["frames"].push_back(write_frame(Scene(model_, episode.state(step))));
+    if (step == episode.steps()) break;
+    replay["controls"].push_back(shortened_array(episode.control(step)));
+    replay["terms"].push_back(type.term_names.empty()
+                                  ? shortened_array(std::array{episode.cost(step)})
+                                  : shortened_array(episode.terms(step)));
+    if (!plans_.empty()) replay["plans"].push_back(write_plan(step / stride_));
+  }
+  return replay;
+}
+
+Json ReplayWriter::write_plan(std::size_t row) const {
+  Json plan{{"offsets", Json::array()}, {"plan", write_path({}, false)}, {"elites", Json::array()}};
+  // There is no plan from a state that is not finite.
+  if (row >= plans_.size() || plans_[row].empty()) return plan;
+  plan["offsets"] = offsets_;
+  plan["plan"] = write_path(plans_[row].front(), false);
+  for (const States& elite : std::span(plans_[row]).subspan(1))
+    plan["elites"].push_back(write_path(elite, true));
+  return plan;
+}
+
+Json ReplayWriter::write_path(const States& states, bool is_elite) const {
+  const std::size_t size = model_.type().state_size();
+  Json path{{"points", nullptr}, {"states", Json::array()}};
+  for (std::size_t first = 0; first < states.size(); first += size) {
+    const auto state = std::span(states).subspan(first, size);
+    path["states"].push_back(shortened_array(state));
+    if (const auto marker = Scene(model_, state).marker) {
+      for (const double coordinate : *marker) path["points"].push_back(shortened(coordinate));
+    }
+  }
+  if (is_elite && !path["points"].is_null()) path["states"] = nullptr;
+  return path;
+}
+
+}  // namespace cem::detail

@@ -1,0 +1,178 @@
+"""What the page holds and what the server answers. tests/browser looks at both in Chromium."""
+
+import http.client
+import json
+import math
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+def data_of(html):
+    return json.loads(re.search(r'id="data">(.*?)</script>', html, re.DOTALL)[1])
+
+
+def page_data():
+    return data_of(Path("page.html").read_text())
+
+
+def test_a_large_evaluation_stays_small_and_shows_the_worst_first(cem, policy):
+    cem.json("eval", policy, "--episodes", 10_000, "--html", "page.html", "--out", "run.csv")
+    assert Path("page.html").stat().st_size < 5e6
+    data = page_data()
+    episodes = data["groups"][0]["episodes"]
+    assert f"{len(episodes)} of 10000 episodes" in data["notes"][0]
+    assert sum(data["cost_histogram"]["counts"]) == 10_000
+
+    with Path("run.csv").open() as rows:
+        steps = np.array([row.rpartition(",")[2] for row in rows][1:], float).reshape(10_000, 81)
+    failed = steps[:, -1] > -11_000
+    worst = np.lexsort([-steps.sum(1), ~failed])[:5]
+    assert [episode["index"] for episode in episodes[:5]] == list(worst)
+    np.testing.assert_allclose(np.sum(episodes[0]["terms"], 1), steps[worst[0], :-1], rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "plan cartpole --episodes 30 --samples 64",
+        "plan pendulum --episodes 3 --steps 30000 --samples 8 --iterations 1 --horizon 200",
+        "train cartpole --samples 8 --scenarios 1 --validation-episodes 8 --iterations 9000",
+    ],
+)
+def test_long_runs_stay_small_and_say_what_is_left_out(cem, job):
+    cem.json(*job.split(), "--html", "page.html")
+    assert Path("page.html").stat().st_size < 5e6
+    assert page_data()["notes"]
+
+
+def test_a_page_changes_no_result(cem):
+    for job in ("train navigate --iterations 25", "plan navigate --episodes 3"):
+        cem.json(*job.split(), "--out", "plain")
+        cem.json(*job.split(), "--out", "watched", "--html", "page.html")
+        assert Path("plain").read_bytes() == Path("watched").read_bytes()
+
+
+def test_training_shows_the_same_episodes_at_three_stages(cem):
+    cem.json("train", "navigate", "--iterations", 100, "--html", "page.html")
+    data = page_data()
+    early, midway, final = (group["episodes"] for group in data["groups"])
+    for stage in (early, midway):
+        assert [e["states"][0] for e in stage] == [e["states"][0] for e in final]
+    assert sum(e["cost"] for e in early) > sum(e["cost"] for e in final)
+    assert data["training"]["iterations"] == list(range(1, 101))
+    assert data["training"]["validations"][-1]["success"] > 0.9
+
+
+def test_a_plan_starts_from_its_row_and_has_a_fan(cem):
+    cem.json("plan", "pendulum", "--episodes", 1, "--html", "page.html")
+    episode = page_data()["groups"][0]["episodes"][0]
+    for row, plan in enumerate(episode["plans"]):
+        assert plan["plan"]["states"][0] == episode["states"][row]
+        assert len({tuple(elite["points"]) for elite in plan["elites"]}) == 6
+        assert plan["elites"][0]["points"][:2] == episode["frames"][row]["marker"]
+
+
+def test_a_diverging_run_still_gets_its_page(cem):
+    broken = ("--set", "mass=0", "--set", "max_torque=0")
+    done = cem.run("plan", "pendulum", *broken, "--html", "page.html")
+    assert (done.returncode, "NaN or infinite" in done.stderr) == (1, True)
+    episode = page_data()["groups"][0]["episodes"][0]
+    assert None not in episode["states"][0]
+    assert episode["states"][1] == [None, None]
+
+
+def test_a_bad_page_path_touches_nothing(cem, policy):
+    assert "cannot write" in cem.refusal("eval", policy, "--out", "a", "--html", "no/page.html")
+    assert "different file" in cem.refusal("eval", policy, "--out", "a", "--html", "./a")
+    assert "does not read" in cem.refusal("eval", policy, "--html", policy)
+    assert list(Path().iterdir()) == [policy]
+
+
+class Server:
+    def __init__(self, process):
+        self.port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())[1])
+        self.episode = data_of(self.send("GET", "/")[1])["groups"][0]["episodes"][0]
+
+    def send(self, method, path, body=None, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        connection.request(method, path, body, headers)
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+    def run(self, **changes):
+        request = {"start": self.episode["states"][0], "fields": {}} | changes
+        status, text = self.send("POST", "/run", json.dumps(request))
+        return status, json.loads(text)
+
+
+@pytest.fixture
+def view(cem):
+    processes = []
+
+    def start(*arguments):
+        command = [cem.path, "view", *arguments]
+        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        return Server(processes[-1])
+
+    yield start
+    for process in processes:
+        process.terminate()
+        process.communicate()
+
+
+@pytest.mark.parametrize(
+    ("task", "handle", "target", "reached"),
+    [
+        ("navigate", "marker", (31, -47), (31, -47)),
+        ("navigate", "goal", (-150, 12), (-150, 12)),
+        ("cartpole", "marker", (1.5, 0.5), (1.5, 0.5)),
+        ("pendulum", "marker", (3, 3), (math.sqrt(0.5), math.sqrt(0.5))),
+    ],
+)
+def test_a_handle_goes_as_near_as_the_model_allows(view, task, handle, target, reached):
+    server = view(task)
+    _, answer = server.run(place={"handle": handle, "x": target[0], "y": target[1]})
+    assert answer["episode"]["frames"][0][handle] == pytest.approx(reached, abs=5e-3)
+    other = {"marker": "goal", "goal": "marker"}[handle]
+    assert answer["episode"]["frames"][0][other] == server.episode["frames"][0][other]
+
+
+def test_bad_requests_get_400_and_the_server_carries_on(view, policy):
+    server = view(policy)
+    for changes, message in [
+        ({"start": [1]}, "the state's length is 1"),
+        ({"start": "here"}, "must be an array"),
+        ({"fields": {"dt": "</script><b>"}}, "must be a number"),
+        ({"fields": {"mass": 1}}, "unknown field 'mass'"),
+        ({"fields": {"steps": 999_999}}, "steps in a live run is 999999"),
+        ({"fields": {"speed_limit": -1}}, "control 'speed'"),
+        ({"place": {"handle": "wheel", "x": 0, "y": 0}}, "unknown handle"),
+        ({"place": {"handle": "goal", "x": 1e300, "y": 0}}, "a coordinate is"),
+    ]:
+        status, answer = server.run(**changes)
+        assert status == 400
+        assert message in answer["error"]
+    for body in (b"", b"{", b"[]", b"\xff", b"[" * 5000):
+        assert server.send("POST", "/run", body)[0] == 400
+    status, answer = server.run(fields={"steps": 7})
+    assert (status, answer["episode"]["steps"][-1]) == (200, 7)
+
+
+def test_the_server_is_private_and_serves_no_files(cem, view, policy):
+    server = view(policy)
+    assert server.send("GET", "/", Host=f"localhost:{server.port}")[0] == 200
+    assert server.send("GET", "/", Host=f"example.test:{server.port}")[0] == 403
+    assert server.send("GET", "/", Host="127.0.0.1.example.test")[0] == 403
+    for origin in ("http://example.test", "null", "http://127.0.0.1:1"):
+        assert server.send("POST", "/run", Origin=origin)[0] == 403
+    for path in ("/policy.json", "/../policy.json", f"/{policy.resolve()}"):
+        assert server.send("GET", path)[0] == 404
+
+    listening = [row.split()[1] for row in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+    assert f"0100007F:{server.port:04X}" in listening
+    assert f"00000000:{server.port:04X}" not in listening
+    assert "in use" in cem.refusal("view", policy, "--port", server.port)

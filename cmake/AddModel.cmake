@@ -25,28 +25,23 @@ function(cemkit_add_model target)
     file(CONFIGURE OUTPUT ${folder}/gpu_source.inc CONTENT "nullptr\n")
     return()
   endif()
-  # The host's preprocessor joins the header, all that it includes and the kernels into one text.
-  # Its line markers stay, so NVRTC's errors point at the user's own lines.
-  set(includes $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
-  set(definitions $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  # With -E, this "object" is one text: the header, all that it includes, and the kernels. Its line
+  # markers stay, so NVRTC's errors point at the user's own lines.
+  cemkit_add_companion(${model_ID}_gpu ${target} ${folder}/gpu.cpp)
+  target_include_directories(${model_ID}_gpu PRIVATE ${root}/include/cem/detail/shims ${root})
+  target_compile_options(${model_ID}_gpu PRIVATE -E -g0 -nostdinc -undef -D__CUDACC_RTC__
+                         $<$<CXX_COMPILER_ID:Clang>:-Wno-unused-command-line-argument>)
+  set(text $<TARGET_OBJECTS:${model_ID}_gpu>)
   if(NOT CMAKE_CROSSCOMPILING)
-    set(check COMMAND cemkit-check-model ${folder}/gpu.ii ${model_TYPE})
+    set(check COMMAND cemkit-check-model ${text} ${model_TYPE})
   endif()
   add_custom_command(
     OUTPUT ${folder}/gpu_source.inc
-    BYPRODUCTS ${folder}/gpu.ii
-    COMMAND ${CMAKE_CXX_COMPILER} -E -std=c++20 -nostdinc -undef -D__CUDACC_RTC__
-            -I${root}/include/cem/detail/shims -I${root}/include
-            "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
-            "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
-            -MD -MF ${folder}/gpu.d -MT ${folder}/gpu_source.inc -I${root}
-            ${folder}/gpu.cpp -o ${folder}/gpu.ii
     ${check}
-    COMMAND ${CMAKE_COMMAND} -DINPUT=${folder}/gpu.ii -DOUTPUT=${folder}/gpu_source.inc
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${text} -DOUTPUT=${folder}/gpu_source.inc
             -P ${root}/cmake/Quote.cmake
-    DEPENDS ${folder}/gpu.cpp
-    DEPFILE ${folder}/gpu.d
+    DEPENDS ${model_ID}_gpu ${text}
     COMMENT "Checking ${model_TYPE} with NVRTC"
-    COMMAND_EXPAND_LISTS VERBATIM)
+    VERBATIM)
   target_sources(${target} PRIVATE ${folder}/gpu_source.inc)
 endfunction()

@@ -1,3 +1,13 @@
+# Adds an object library whose sources see the same headers and macros as those of `target`.
+function(cemkit_add_companion name target)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  target_link_libraries(${name} PRIVATE cemkit_headers)
+  target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${name} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  target_compile_options(${name} PRIVATE
+    "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,INCLUDE,^(SHELL:)?-[DU].>")
+endfunction()
+
 # Compiles `sources` once for each instruction set, and adds the results to `target`.
 #
 # The linker keeps one copy of an inline function, and might keep the AVX-512 copy for everyone. So
@@ -24,12 +34,10 @@ function(cemkit_add_per_instruction_set target entry)
 
   foreach(set IN LISTS sets)
     set(name ${entry}_${set})
-    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
+    cemkit_add_companion(${name} ${target} ${arg_SOURCES})
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_link_libraries(${name} PRIVATE cemkit_headers cemkit_dep_xsimd ${arg_LIBRARIES})
-    target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
-    target_compile_definitions(${name} PRIVATE CEM_ENTRY=${name}
-                               $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+    target_link_libraries(${name} PRIVATE cemkit_dep_xsimd ${arg_LIBRARIES})
+    target_compile_definitions(${name} PRIVATE CEM_ENTRY=${name})
     target_compile_options(${name} PRIVATE ${${set}_flags} -O3 -fno-lto -fno-fast-math
                            -fno-math-errno -ffp-contract=fast -fvisibility=hidden
                            ${compiler_flags})

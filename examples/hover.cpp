@@ -13,7 +13,9 @@ int main() {
     planned = rocket.step(planned, mpc.plan(rocket, planned).control);
   }
 
-  const cem::Policy policy = cem::Trainer(rocket).run().policy;
+  cem::Page page(rocket, "A rocket learns to hover");
+  const cem::Policy policy = page.train(cem::train_defaults(rocket)).policy;
+  page.save("hover.html");
   Rocket::State<float> trained{0, 0};
   for (int step = 0; step < rocket.steps; ++step) {
     trained = rocket.step(trained, {policy.act(std::array{trained.height, trained.speed})[0]});

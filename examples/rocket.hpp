@@ -31,6 +31,14 @@ struct Rocket {
     return cem::square(s.height - target) + 0.1 * cem::square(s.speed);
   }
 
+  void draw(State<float> s, cem::Canvas& canvas) const {
+    canvas.view({-12, 12}, {-2, 22});
+    canvas.line(-4, target, 4, target, cem::Tone::goal);
+    canvas.box(0, s.height, 1, 2, 0, cem::Tone::body);
+    canvas.marker(0, s.height);
+    canvas.goal(0, target);
+  }
+
   // Only training needs this, and `steps`.
   template <class T>
   State<T> start(cem::Random<T>& random) const {

@@ -55,7 +55,8 @@ if(CEMKIT_HAS_CUDA)
                              CEM_NVRTC_NAME="libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}")
 
   add_library(cemkit_kernels OBJECT
-    ../kernels/sample.cu ../kernels/select.cu ../kernels/sort.cu ../kernels/update.cu)
+    ../kernels/probe.cu ../kernels/sample.cu ../kernels/select.cu ../kernels/sort.cu
+    ../kernels/update.cu)
   target_include_directories(cemkit_kernels PRIVATE ../include . ..)
   set_target_properties(cemkit_kernels PROPERTIES CUDA_STANDARD 20)
 

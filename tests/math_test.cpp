@@ -92,13 +92,21 @@ TEST_P(Maths, LibraryFunctionsAgreeWithTheStandardOnes) {
     ASSERT_PRED2(agrees, r.exp, std::exp(x));
     ASSERT_PRED2(agrees, r.log, std::log(x));
     ASSERT_PRED2(agrees, r.sqrt, std::sqrt(x));
-    ASSERT_PRED2(agrees, r.pow, std::pow(x, 1.5));
+
     ASSERT_PRED2(agrees, r.asin, std::asin(x));
     ASSERT_PRED2(agrees, r.acos, std::acos(x));
     ASSERT_EQ(r.floor, std::floor(x));
     ASSERT_EQ(r.clamp, std::clamp(r.x, -1.0F, static_cast<float>(cem::pi)));
     ASSERT_PRED2(agrees, r.arm, x >= 0 ? 0.5 * std::sqrt(x) : x);
   }
+}
+
+TEST_P(Maths, PowersOfZeroAndOfNegativeNumbers) {
+  const auto results =
+      calculate(here<cem::ComputeOptions>(),
+                {{0, 0}, {0, 2}, {0, -1}, {-2, 3}, {-2, 0.5F}, {9, 1.5F}, {-3, 0}});
+  for (const Results& r : results)
+    EXPECT_THAT(r.pow, testing::NanSensitiveFloatEq(std::pow(r.x, r.y))) << r.x << " " << r.y;
 }
 
 TEST_P(Maths, NanIsNeverHidden) {

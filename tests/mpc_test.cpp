@@ -115,6 +115,8 @@ TEST_P(Mpc, NothingCountsAfterTheEnd) {
   const auto& plan = mpc.plan(model, {});
   EXPECT_EQ(plan.cost, 5);
   EXPECT_EQ(plan.states.back().time, 2);
+  EXPECT_EQ(plan.controls[2].move[0], 0);
+  for (int call = 0; call < 3; ++call) EXPECT_EQ(mpc.plan(model, {{0, 0}, 2}).control.move[1], 0);
 }
 
 TEST_P(Mpc, GoesRoundAnObstacleDeadAhead) {

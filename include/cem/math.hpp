@@ -11,6 +11,11 @@
 namespace cem {
 namespace detail {
 
+template <class X>
+concept Operand = Plain<X> || requires {
+  X::lanes;
+};
+
 template <class... Operands>
 using Common = decltype((Operands{} + ...));
 
@@ -25,55 +30,74 @@ CEM_INLINE auto apply(const Function& function, const Operands&... operands) {
   }
 }
 
+/// As `apply`, but whole numbers count as doubles, as they do in <cmath>.
+template <class Function, class... Operands>
+CEM_INLINE auto apply_real(const Function& function, const Operands&... operands) {
+  using T = Common<Operands...>;
+  if constexpr (requires(T x) { x % x; }) {
+    return function(static_cast<double>(operands)...);
+  } else {
+    return detail::apply(function, operands...);
+  }
+}
+
 }  // namespace detail
 
 inline constexpr double pi = 3.141592653589793;
 
 // The platform's own version: xsimd's in lanes, CUDA's in a kernel, the standard one on the host.
 #define CEM_LIBRARY_FUNCTION(name)                    \
-  template <class... Operands>                        \
+  template <detail::Operand... Operands>              \
   CEM_INLINE auto name(const Operands&... operands) { \
-    return detail::apply(                             \
+    return detail::apply_real(                        \
         [](auto... x) {                               \
           using std::name;                            \
           return name(x...);                          \
         },                                            \
         operands...);                                 \
   }
-CEM_LIBRARY_FUNCTION(abs)
 CEM_LIBRARY_FUNCTION(floor)
 CEM_LIBRARY_FUNCTION(sqrt)
 CEM_LIBRARY_FUNCTION(exp)
 CEM_LIBRARY_FUNCTION(log)
-CEM_LIBRARY_FUNCTION(pow)
 CEM_LIBRARY_FUNCTION(tanh)
 CEM_LIBRARY_FUNCTION(asin)
 CEM_LIBRARY_FUNCTION(acos)
 #undef CEM_LIBRARY_FUNCTION
 
-#define CEM_APPROXIMATED_FUNCTION(name)                                               \
-  template <class... Operands>                                                        \
-  CEM_INLINE auto name(const Operands&... operands) {                                 \
-    if constexpr (detail::Plain<detail::Common<Operands...>>) {                       \
-      return detail::apply([](auto... x) { return std::name(x...); }, operands...);   \
-    } else {                                                                          \
-      return detail::apply([](auto... x) { return detail::approximate::name(x...); }, \
-                           operands...);                                              \
-    }                                                                                 \
+#define CEM_APPROXIMATED_FUNCTION(name)                                                    \
+  template <detail::Operand... Operands>                                                   \
+  CEM_INLINE auto name(const Operands&... operands) {                                      \
+    if constexpr (detail::Plain<detail::Common<Operands...>>) {                            \
+      return detail::apply_real([](auto... x) { return std::name(x...); }, operands...);   \
+    } else {                                                                               \
+      return detail::apply_real([](auto... x) { return detail::approximate::name(x...); }, \
+                                operands...);                                              \
+    }                                                                                      \
   }
 CEM_APPROXIMATED_FUNCTION(sin)
 CEM_APPROXIMATED_FUNCTION(cos)
 CEM_APPROXIMATED_FUNCTION(atan2)
 #undef CEM_APPROXIMATED_FUNCTION
 
-template <class T>
+template <detail::Operand T>
 CEM_INLINE auto tan(const T& x) {
   return cem::sin(x) / cem::cos(x);
 }
 
-template <class T>
+template <detail::Operand T>
 CEM_INLINE auto atan(const T& x) {
   return cem::atan2(x, 1.0F);
+}
+
+template <detail::Operand T>
+CEM_INLINE auto abs(const T& x) {
+  return detail::apply(
+      [](auto value) {
+        using std::abs;
+        return abs(value);
+      },
+      x);
 }
 
 /// The same angle in [-pi, pi].
@@ -110,18 +134,37 @@ CEM_INLINE auto clamp(const T& x, const Low& low, const High& high) {
 }
 
 /// A model's branch. Both arms are evaluated; a NaN in the arm not taken does no harm.
-template <class V, int Parts>
-CEM_INLINE Real<V, Parts> where(const Mask<V, Parts>& condition,
-                                const std::type_identity_t<Real<V, Parts>>& yes,
-                                const std::type_identity_t<Real<V, Parts>>& no) {
-  return detail::each_part<Real<V, Parts>>(
-      [](auto flag, auto a, auto b) { return detail::Element<V>::select(flag, a, b); }, condition,
-      yes, no);
+template <class Kind>
+CEM_INLINE number::Real<Kind> where(const number::Mask<Kind>& condition,
+                                    const std::type_identity_t<number::Real<Kind>>& yes,
+                                    const std::type_identity_t<number::Real<Kind>>& no) {
+  return detail::each_part<number::Real<Kind>>(
+      [](auto flag, auto a, auto b) { return detail::Element<decltype(a)>::select(flag, a, b); },
+      condition, yes, no);
 }
 template <class Yes, class No>
 CEM_INLINE auto where(bool condition, const Yes& yes, const No& no) {
   using T = detail::Common<Yes, No>;
   return condition ? T(yes) : T(no);
+}
+
+template <detail::Operand Base, detail::Operand Exponent>
+CEM_INLINE auto pow(const Base& base, const Exponent& exponent) {
+  const auto power = detail::apply_real(
+      [](auto x, auto y) {
+        using std::pow;
+        return pow(x, y);
+      },
+      base, exponent);
+  // xsimd gives 0 for every power of 0.
+  const decltype(power) y = exponent;
+  return cem::where(base == 0, cem::where(y > 0, 0.0F, cem::where(y == 0, 1.0F, -y * INFINITY)),
+                    power);
+}
+
+namespace number {
+using cem::abs, cem::acos, cem::asin, cem::atan, cem::atan2, cem::cos, cem::exp, cem::floor,
+    cem::log, cem::pow, cem::sin, cem::sqrt, cem::tan, cem::tanh;
 }
 
 }  // namespace cem

@@ -61,6 +61,7 @@ struct Plan : PlanSummary {
 
   /// The control to apply now. Like all of `controls`, it is finite and within bounds.
   Control control{};
+  /// Once the model is `done`, they are as near zero as the bounds allow.
   std::vector<Control> controls;
   /// The given state, then the state after each control, with no process noise.
   std::vector<State> states;

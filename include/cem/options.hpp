@@ -3,14 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "cem/activation.hpp"
+#include "cem/choices.hpp"
 
 namespace cem {
-
-enum class Backend { automatic, cpu, cuda };
-enum class InstructionSet { automatic, baseline, avx2, avx512 };
-enum class Covariance { diagonal, full };
-enum class NoiseSchedule { constant, decreasing };
 
 /// Where the work runs. With one build, back end and instruction set, a seed gives the same bytes
 /// for any number of threads.

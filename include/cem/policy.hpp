@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cem/activation.hpp"
+#include "cem/choices.hpp"
 
 namespace cem {
 

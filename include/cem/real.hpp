@@ -21,6 +21,15 @@ concept Plain = std::is_arithmetic_v<X>;
 
 }  // namespace detail
 
+// An unqualified call on a number also looks in the namespaces of its type and template arguments.
+// This one holds only what <cmath> does, so that a model's own helpers can have any other name.
+namespace number {
+
+struct OneFloat {
+  using Register = float;
+  static constexpr int parts = 1;
+};
+
 #define CEM_OPERATOR(Result, Operand, op)                                          \
   CEM_INLINE friend Result operator op(const Operand& a, const Operand& b) {       \
     return detail::each_part<Result>([](auto x, auto y) { return x op y; }, a, b); \
@@ -28,10 +37,11 @@ concept Plain = std::is_arithmetic_v<X>;
 
 /// The result of comparing two `Real`s. It may differ from one candidate to the next, so it does
 /// not convert to bool: branch on it with `cem::where`.
-template <class V, int Parts>
+template <class Kind>
 struct Mask {
-  static constexpr int parts = Parts;
-  typename detail::Element<V>::Flag part[Parts];
+  using V = typename Kind::Register;
+  static constexpr int parts = Kind::parts;
+  typename detail::Element<V>::Flag part[parts];
 
   Mask() = default;
   CEM_INLINE Mask(bool value) {
@@ -46,20 +56,20 @@ struct Mask {
 
   [[nodiscard]] CEM_INLINE bool any() const {
     auto either = part[0];
-    for (int i = 1; i < Parts; ++i) either = either || part[i];
+    for (int i = 1; i < parts; ++i) either = either || part[i];
     return detail::Element<V>::any(either);
   }
 };
 
 /// The `T` that a model computes with: one float in a CUDA thread, one per SIMD lane on a CPU.
 /// Any plain number converts to it, so `0.1 * x` stays in single precision.
-template <class V, int Parts = 1>
+template <class Kind>
 struct Real {
-  using Register = V;
-  using Flag = Mask<V, Parts>;
-  static constexpr int parts = Parts;
-  static constexpr int lanes = Parts * detail::Element<V>::width;
-  V part[Parts];
+  using V = typename Kind::Register;
+  using Flag = Mask<Kind>;
+  static constexpr int parts = Kind::parts;
+  static constexpr int lanes = parts * detail::Element<V>::width;
+  V part[parts];
 
   Real() = default;
   template <detail::Plain Number>
@@ -69,13 +79,13 @@ struct Real {
 
   CEM_INLINE static Real load(const float* from) {
     Real result;
-    for (int i = 0; i < Parts; ++i) {
+    for (int i = 0; i < parts; ++i) {
       result.part[i] = detail::Element<V>::load(from + i * detail::Element<V>::width);
     }
     return result;
   }
   CEM_INLINE void store(float* to) const {
-    for (int i = 0; i < Parts; ++i) {
+    for (int i = 0; i < parts; ++i) {
       detail::Element<V>::store(to + i * detail::Element<V>::width, part[i]);
     }
   }
@@ -102,8 +112,10 @@ struct Real {
 
 #undef CEM_OPERATOR
 
+}  // namespace number
+
 namespace detail {
-using Single = Real<float>;
+using Single = number::Real<number::OneFloat>;
 }
 
 }  // namespace cem

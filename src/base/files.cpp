@@ -1,5 +1,6 @@
 #include "base/files.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -17,6 +18,19 @@ namespace fs = std::filesystem;
 std::string failure(std::string_view verb, const fs::path& path) {
   const std::string cause = std::generic_category().message(errno);
   return concat("cannot ", verb, " '", path.string(), "': ", cause);
+}
+
+/// Standard output or error, if the path leads to the same file, and otherwise -1.
+int standard_stream_at(const fs::path& path) {
+  struct stat file {};
+  struct stat stream {};
+  if (stat(path.c_str(), &file) != 0) return -1;
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (fstat(descriptor, &stream) == 0 && stream.st_dev == file.st_dev &&
+        stream.st_ino == file.st_ino)
+      return descriptor;
+  }
+  return -1;
 }
 
 }  // namespace
@@ -46,7 +60,9 @@ void write_file(const fs::path& path, std::string_view text) {
 OutputFile::OutputFile(const fs::path& path) : target_(path) {
   std::error_code ignored;
   const fs::file_status old = fs::status(path, ignored);
-  if (!path.has_filename() || (fs::exists(old) && !fs::is_regular_file(old))) {
+  if (const int stream = standard_stream_at(path); stream >= 0) {
+    file_.reset(fdopen(dup(stream), "wb"));
+  } else if (!path.has_filename() || (fs::exists(old) && !fs::is_regular_file(old))) {
     file_.reset(std::fopen(path.c_str(), "wbe"));
   } else if (!fs::exists(old) || access(path.c_str(), W_OK) == 0) {
     // Replace what a link points to, not the link.
@@ -55,7 +71,7 @@ OutputFile::OutputFile(const fs::path& path) : target_(path) {
     file_.reset(std::fopen(draft_.c_str(), "wbxe"));
   }
   if (!file_) throw InputError(failure("write", path));
-  if (fs::is_regular_file(old)) fs::permissions(draft_, old.permissions(), ignored);
+  if (fs::exists(old) && !draft_.empty()) fs::permissions(draft_, old.permissions(), ignored);
 }
 
 OutputFile::~OutputFile() {

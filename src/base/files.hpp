@@ -20,7 +20,7 @@ std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view text);
 
 /// Replaces a file whole or not at all: the text goes to a neighbour that `commit` renames.
-/// A pipe or a device, which cannot be replaced, is written directly.
+/// A pipe, a device or standard output, which must not be replaced, is written directly.
 class OutputFile {
  public:
   /// Throws InputError if nothing can be written there.

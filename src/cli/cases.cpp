@@ -135,7 +135,8 @@ std::vector<float> read_cases(const std::string& path, const AnyModel& model) {
   NumberReader numbers(reader.separator());
   std::vector<float> starts;
   try {
-    const std::size_t width = reader.cells().size();
+    std::size_t width = reader.cells().size();
+    while (reader.cells()[width - 1].empty()) --width;
     const std::vector<std::size_t> columns = state_columns(reader.cells(), model);
     while (reader.next()) {
       if (reader.unclosed_quote()) throw InputError("a quotation mark is never closed");

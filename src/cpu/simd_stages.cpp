@@ -94,7 +94,7 @@ void select(const SearchView& search, int problem, std::uint32_t* keys, float* w
 // Weighting every candidate costs less than gathering the elites from their tiles.
 void sum_elites(const SearchView& search, int problem, int chunk, const float* weights,
                 float* sums) {
-  using V = Lanes::Register;
+  using V = Lanes::V;
   const int first_tile = chunk * tiles_per_chunk;
   const int end_tile = std::min(first_tile + tiles_per_chunk, search.candidates.tiles());
   for (int row = 0; row < search.dimension; ++row) {

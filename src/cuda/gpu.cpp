@@ -77,6 +77,7 @@ std::string Gpu::probe() {
   CEM_CUDA(cudaGetDevice(&device));
   CEM_CUDA(cudaGetDeviceProperties(&properties, device));
   require_nvrtc_support(architecture(device));
+  require_kernels_to_load();
   return properties.name;
 }
 

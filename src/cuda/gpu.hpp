@@ -43,6 +43,9 @@ class Gpu {
   RolloutKernel load(const char* source, const std::string& kernel);
 
  private:
+  /// Fails on a card that is too old for this build, or that another process has to itself.
+  static void require_kernels_to_load();
+
   /// Any thread may use a Gpu, whichever device is current there.
   void make_current() const;
 

@@ -128,6 +128,11 @@ class AnyMpc::Planner {
       cost += price(plan_.controls.data(), Purpose::reporting_plan, rollout) / final_rollouts_;
     }
     predict(plan_.controls.data(), plan_.states);
+    // Controls after an episode's end cost nothing, so the search leaves them random.
+    const int idle = static_cast<int>(record_[RecordLayout::steps]) * type_.control_size();
+    for (int index = idle; index < view_.dimension; ++index) {
+      plan_.controls[index] = std::clamp(0.0F, view_.lower[index], view_.upper[index]);
+    }
     plan_.cost = type_.noise_size > 0 ? static_cast<float>(cost) : record_[RecordLayout::cost];
     plan_.iterations = search_.iterations();
     plan_.invalid = view_.standing->invalid;

@@ -46,6 +46,7 @@ def test_cases_as_people_save_them(cem, policy, text):
         (CASES.replace("goal_y", "goal_y,dt"), "column 'dt' is a field of the model"),
         (CASES + "1,2,3\n", "cases.csv:4: the number of cells is 3, but must be 5"),
         (CASES + "1,5,2,3,4,5\n", "the number of cells is 6"),
+        (CASES.replace("\n", ",\n") + "1,5,2,3,4,5\n", "the number of cells is 6"),
         (CASES + "1,nan,3,4,5\n", "cases.csv:4: y is 'nan', but must be a finite number"),
         (CASES + "1,,3,4,5\n", "y is ''"),
         (CASES + "1,1e60,3,4,5\n", "within the range of a float"),
@@ -172,3 +173,12 @@ def test_a_full_disk_or_an_interrupt_leaves_the_old_file(cem, policy):
         running.terminate()
     assert sorted(os.listdir()) == ["policy.json", "run.csv"]
     assert Path("run.csv").read_text() == "precious"
+
+
+def test_writing_to_standard_output_keeps_what_was_there(cem, policy):
+    Path("log").write_text("earlier\n")
+    with Path("log").open("a") as log:
+        subprocess.run([cem.path, "eval", policy, "--out", "/dev/stdout"], stdout=log, check=True)
+    text = Path("log").read_text()
+    assert text.startswith("earlier\nepisode,step")
+    assert "success rate" in text

@@ -48,7 +48,7 @@ def test_eval_applies_the_policy_as_its_format_says(run):
         np.testing.assert_allclose(row[7:9], equations.act(policy, row[2:7]), atol=2e-3)
 
 
-@pytest.mark.skipif("CEMKIT_PUBLISHED" not in os.environ, reason="see docs/testing.md")
+@pytest.mark.skipif("CEMKIT_PUBLISHED" not in os.environ, reason="no published policy")
 def test_eval_agrees_with_the_published_study(run):
     folder = Path(os.environ["CEMKIT_PUBLISHED"])
     expected = np.genfromtxt(folder / "published-results.csv", delimiter=",", skip_header=1)

@@ -159,7 +159,7 @@ struct Calculator {
             cem::exp(x),
             cem::log(x),
             cem::sqrt(x),
-            cem::pow(x, 1.5),
+            cem::pow(x, s.y),
             cem::asin(x),
             cem::acos(x),
             cem::floor(x),

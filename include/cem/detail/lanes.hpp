@@ -20,6 +20,16 @@
 #error "cemkit's CPU back end needs x86-64 or 64-bit Arm"
 #endif
 
+namespace cem::number {
+
+/// A rollout is one long chain of dependent operations, and a second chain fills its waits.
+struct TwoRegisters {
+  using Register = xsimd::batch<float>;
+  static constexpr int parts = 2;
+};
+
+}  // namespace cem::number
+
 namespace cem::detail {
 
 template <>
@@ -64,9 +74,7 @@ struct Element<xsimd::batch<float>> {
 #endif
 };
 
-/// Two registers at a time: a rollout is one long chain of dependent operations, and a second
-/// chain fills its waits.
-using Lanes = Real<xsimd::batch<float>, 2>;
+using Lanes = number::Real<number::TwoRegisters>;
 
 /// Calls `body(first member)` for each `Lanes` of a tile.
 template <class Body>

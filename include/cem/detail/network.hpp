@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "cem/activation.hpp"
+#include "cem/choices.hpp"
 #include "cem/math.hpp"
 
 namespace cem::detail {

@@ -26,7 +26,7 @@ struct Members {
 /// Four random words for each lane of a `T`.
 template <class T>
 struct RandomBlock {
-  using V = typename T::Register;
+  using V = typename T::V;
   using E = Element<V>;
   using Word = typename E::Word;
 

@@ -1,7 +1,5 @@
-const ARENA_TICK_SPACING = {
-  x: 50,
-  y: 50
-};
+/** A scene this many times as wide as it is tall goes above the plots, not beside them. */
+const WIDE_ASPECT = 1.6;
 
 /** The model's own drawing at true aspect ratio, with the marker's trail and the plans. */
 class Arena {
@@ -16,7 +14,9 @@ class Arena {
     this.goalHandle = html('div', {id: 'goal-handle', title: 'Drag the goal', hidden: ''});
 
     const {x, y} = this.region;
-    byId('arena').style.setProperty('--aspect', `${(x[1] - x[0]) / (y[1] - y[0])}`);
+    const aspect = (x[1] - x[0]) / (y[1] - y[0]);
+    byId('arena').style.setProperty('--aspect', `${aspect}`);
+    byId('stage').className = aspect > WIDE_ASPECT ? 'wide-scene' : 'scene';
     byId('arena').append(this.chart.element);
     this.chart.onResize(() => this.refit());
   }
@@ -34,7 +34,7 @@ class Arena {
     const stretch = (width / (x[1] - x[0])) / (height / (y[1] - y[0]));
     const area = this.chart.drawAxes(
         {range: widen(x, Math.max(stretch, 1)), label: 'x'},
-        {range: widen(y, Math.max(1 / stretch, 1))}, ARENA_TICK_SPACING);
+        {range: widen(y, Math.max(1 / stretch, 1))}, {x: 44, y: 44});
     const route = replay.route();
     area.append(
         this.chart.line('route', route), ...this.chart.dots('start', [route[0]]), this.scene);

@@ -2,11 +2,7 @@ const CHART_MARGIN = {
   left: 46,
   right: 12,
   top: 4,
-  bottom: 34
-};
-const TICK_SPACING = {
-  x: 44,
-  y: 20
+  bottom: 36
 };
 
 /** A captioned pair of axes, drawn in screen pixels so that text keeps its size at any width. */
@@ -41,9 +37,9 @@ class Chart {
    * Starts afresh with these axes, and returns the empty area inside them, which clips.
    * @param {Axis} xAxis
    * @param {Axis} yAxis
-   * @param {{x: number, y: number}} tickSpacing
+   * @param {{x: number, y: number}} tickSpacing The least distance between ticks, in pixels.
    */
-  drawAxes(xAxis, yAxis, tickSpacing = TICK_SPACING) {
+  drawAxes(xAxis, yAxis, tickSpacing) {
     const {left, top} = CHART_MARGIN;
     const {width, height} = this.innerSize();
     const bottom = top + height;
@@ -66,7 +62,7 @@ class Chart {
     });
     const spine = svg('path', {class: 'spine', d: `M${left},${top}V${bottom}h${width}`});
     const xLabel =
-        svg('text', {class: 'x-label', x: left + width / 2, y: bottom + 30}, xAxis.label ?? '');
+        svg('text', {class: 'x-label', x: left + width / 2, y: bottom + 32}, xAxis.label ?? '');
     const viewBox = `${left} ${top} ${width} ${height}`;
     const area = svg('svg', {class: 'area', x: left, y: top, width, height, viewBox});
     this.canvas.replaceChildren(...xTicks, ...yTicks, spine, xLabel, area);

@@ -89,16 +89,19 @@ class LiveSession {
 
   /** @param {Change} change */
   async rerun({start, fields, place}) {
+    // JSON cannot carry an infinite field, and the server keeps any that is left out.
+    const knownFields = this.run.fields.filter(([, value]) => isKnown(value));
     const answer = await requestRun({
       start: this.stateNames.map((name, i) => start?.[name] ?? this.run.episode.states[0][i]),
-      fields: {...Object.fromEntries(this.run.fields), ...fields},
+      fields: {...Object.fromEntries(knownFields), ...fields},
       place,
     });
     byId('error').textContent = 'error' in answer ? answer.error : '';
     if ('error' in answer) return;
     this.run = answer;
     showFacts('summary', answer.summary);
-    this.player.show(new Replay(answer.episode, Object.fromEntries(answer.fields).dt ?? null));
+    const {dt} = Object.fromEntries(answer.fields);
+    this.player.show(new Replay(answer.episode, isKnown(dt) && dt > 0 ? dt : null));
     if (start || place?.handle === 'marker') this.player.restart();
   }
 

@@ -68,7 +68,7 @@ function formatNumber(value, digits = 6) {
   if (!isKnown(value)) return 'not finite';
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
-  const isPlain = size === 0 || (size >= 1e-3 && size < 1e6);
+  const isPlain = size === 0 || (size >= 1e-4 && size < 1e6);
   const text = isPlain ? `${rounded}` : rounded.toExponential();
   return text.replace('+', '').replaceAll('-', '−');
 }

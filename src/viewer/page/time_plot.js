@@ -42,7 +42,8 @@ class TimePlot {
     const pointsOfRow = (value, row) => this.table === 'states' ?
         [[times[row], value]] :
         [[times[row], value], [times[row + 1], value]];
-    const area = this.chart.drawAxes(replay.timeAxis(), axisAround(values));
+    const tickSpacing = {x: 36, y: Math.max(this.chart.innerSize().height / 7, 18)};
+    const area = this.chart.drawAxes(replay.timeAxis(), axisAround(values), tickSpacing);
     area.append(this.chart.line('curve', values.flatMap(pointsOfRow)), this.overlay);
   }
 

@@ -33,7 +33,7 @@ def navigator_costs(hidden: int, scenarios: int, weights: Array, unroll: int) ->
 
     def advance(carry: Arrays, _: None) -> tuple[Arrays, None]:
         x, y, heading, total, *_rest = carry
-        inputs = [0.01 * x, 0.01 * y, 0.4 * heading, 0.01 * goal_x, 0.01 * goal_y]
+        inputs = [0.01 * x, 0.01 * y, 0.5 * heading, 0.07 * (goal_x - 125), 0.07 * (goal_y + 75)]
         units = [jax.nn.leaky_relu(unit(row, inputs), 0.1) for row in first]
         speed = jnp.clip(40 + 40 * unit(second[0], units), 0, 80)
         turn = 2 * jnp.pi * jnp.clip(unit(second[1], units), -1, 1)

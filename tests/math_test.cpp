@@ -81,6 +81,17 @@ TEST_P(Maths, Atan2IsAccurateInEveryQuadrant) {
   }
 }
 
+TEST_P(Maths, TanhIsAccurateAndStaysInRange) {
+  std::vector<Input> inputs = spread(1e-30, 3e38);
+  std::ranges::copy(spread(0.1, 12), std::back_inserter(inputs));
+  inputs.insert(inputs.end(), {{0}, {1, 1, 0}, {-1, 1, 0}});
+  for (const Results& r : calculate(here<cem::ComputeOptions>(), inputs)) {
+    const double expected = std::tanh(double{r.x});
+    ASSERT_NEAR(r.tanh, expected, 6e-7 * std::abs(expected)) << r.x;
+    ASSERT_LE(std::abs(r.tanh), 1) << r.x;
+  }
+}
+
 TEST_P(Maths, LibraryFunctionsAgreeWithTheStandardOnes) {
   for (const Results& r : calculate(here<cem::ComputeOptions>(), spread(1e-3, 50))) {
     const double x = r.x;
@@ -88,7 +99,7 @@ TEST_P(Maths, LibraryFunctionsAgreeWithTheStandardOnes) {
       return std::isnan(expected) ? std::isnan(actual)
                                   : std::abs(actual - expected) <= 2e-6 * std::abs(expected);
     };
-    ASSERT_PRED2(agrees, r.tanh, std::tanh(x));
+
     ASSERT_PRED2(agrees, r.exp, std::exp(x));
     ASSERT_PRED2(agrees, r.log, std::log(x));
     ASSERT_PRED2(agrees, r.sqrt, std::sqrt(x));

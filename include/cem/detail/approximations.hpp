@@ -25,6 +25,12 @@ CEM_INLINE V polynomial(V x, float first, Rest... rest) {
   }
 }
 
+/// Clamps to [-limit, limit], and keeps a NaN.
+template <class V>
+CEM_INLINE V within(V x, float limit) {
+  return Element<V>::min(Element<V>::max(x, V(-limit)), V(limit));
+}
+
 template <class V>
 CEM_INLINE V flip_sign(V x, typename Element<V>::Word sign_bit) {
   return Element<V>::from_bits(Element<V>::to_bits(x) ^ sign_bit);
@@ -38,13 +44,11 @@ struct Reduced {
 
 template <int HalfTurns, class V>
 CEM_INLINE Reduced<V> reduce(V x) {
-  using E = Element<V>;
   const V shifted = x * V(1 / (HalfTurns * pi)) + V(rounder);
   const V periods = shifted - V(rounder);
   const V rest = x - periods * V(HalfTurns * pi_high) - periods * V(HalfTurns * pi_low);
   // The clamp keeps results in range where floats are too coarse to hold an angle.
-  constexpr float limit = HalfTurns * pi / 2;
-  return {E::min(E::max(rest, V(-limit)), V(limit)), E::to_bits(shifted) << 31};
+  return {within(rest, HalfTurns * pi / 2), Element<V>::to_bits(shifted) << 31};
 }
 
 template <class V>
@@ -85,6 +89,18 @@ CEM_INLINE V atan2(V y, V x) {
   angle = E::select(up > across, V(pi / 2) - angle, angle);
   angle = E::select(x < V(0.0F), V(pi) - angle, angle);
   return flip_sign(angle, E::to_bits(y) & typename E::Word(0x80000000U));
+}
+
+template <class V>
+CEM_INLINE V tanh(V x) {
+  // Past 9, tanh rounds to 1.
+  const V near = within(x, 9);
+  const V square = near * near;
+  const V above =
+      polynomial(square, 1.0F, 0.133839786F, 0.00349899451F, 2.06612367e-5F, 1.34197915e-8F);
+  const V below =
+      polynomial(square, 1.0F, 0.46717301F, 0.0258901995F, 0.000329103583F, 7.80471623e-7F);
+  return within(near * above / below, 1);
 }
 
 /// The natural logarithm of a number in [2^-126, 1].

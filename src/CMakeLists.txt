@@ -42,7 +42,7 @@ add_custom_command(
   OUTPUT page.inc
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/viewer/page -DOUTPUT=page.inc
           -P ${PROJECT_SOURCE_DIR}/cmake/BundlePage.cmake
-  DEPENDS ${page_files}
+  DEPENDS ${page_files} ../cmake/BundlePage.cmake
   VERBATIM)
 set_source_files_properties(viewer/page.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -1,5 +1,7 @@
 import json
+import re
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -53,3 +55,18 @@ def policy(policy_text):
     path = Path("policy.json")
     path.write_text(policy_text)
     return path
+
+
+@pytest.fixture
+def serve(cem):
+    """Starts `cem view` and returns its address."""
+    with ExitStack() as servers:
+
+        def start(target):
+            command = [cem.path, "view", target, "--port", "0"]
+            server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            servers.enter_context(server)
+            servers.callback(server.terminate)
+            return re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+
+        yield start

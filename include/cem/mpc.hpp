@@ -44,7 +44,8 @@ class AnyMpc {
   ~AnyMpc();
 
   const AnyPlan& plan(ModelRef model, std::span<const float> state);
-  /// The predicted states of the last call's best elites, each like AnyPlan::states. It allocates.
+  /// The predicted states of evenly spaced elites of the last call, best first, each like
+  /// AnyPlan::states. It allocates.
   std::vector<std::vector<float>> elite_states(int most);
   void reset();
   [[nodiscard]] Backend backend() const;

@@ -76,11 +76,13 @@ std::vector<std::vector<float>> Search::elites(int problem, int most) {
   fetched.costs = memory_.costs.fetch(engine_);
   std::vector<std::pair<std::uint32_t, int>> order(fetched.samples);
   for (int i = 0; i < fetched.samples; ++i) order[i] = {key_of_candidate(fetched, problem, i), i};
-  std::vector<std::vector<float>> result(std::clamp(most, 0, fetched.standing[problem].elites));
-  std::ranges::partial_sort(order, order.begin() + std::ssize(result));
-  for (std::size_t rank = 0; rank < result.size(); ++rank) {
+  const int count = fetched.standing[problem].elites;
+  std::ranges::partial_sort(order, order.begin() + count);
+  std::vector<std::vector<float>> result(std::clamp(most, 0, count));
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    const int candidate = order[i * count / result.size()].second;
     for (int index = 0; index < fetched.dimension; ++index) {
-      result[rank].push_back(fetched.candidates.at(problem, order[rank].second, index));
+      result[i].push_back(fetched.candidates.at(problem, candidate, index));
     }
   }
   return result;

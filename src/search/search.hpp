@@ -37,7 +37,7 @@ class Search {
   /// Completes the iteration from `view().costs`.
   void tell();
 
-  /// The latest iteration's elites, best first. This is for inspection, and allocates.
+  /// Evenly spaced elites of the latest iteration, best first. For inspection: it allocates.
   std::vector<std::vector<float>> elites(int problem, int most);
 
   [[nodiscard]] int iterations() const { return view().settings->iteration; }

@@ -41,11 +41,11 @@ Gallery::Selection Gallery::select(std::size_t bytes) const {
   Selection selection;
   for (const auto& [rank, replay] : chosen) selection.episodes.push_back(*replay);
   if (chosen.size() < costs_.size()) {
-    selection.note =
-        concat("Replays ", chosen.size(), " of ", costs_.size(), " episodes: the worst ", worst,
-               first > 0 ? concat(" and the first ", first) : "",
-               ". The others are left out to keep the page small, and count only in the totals and "
-               "distributions.");
+    selection.note = concat(
+        "Replays ", chosen.size(), " of ", costs_.size(), " episodes, which include the worst ",
+        worst, first > 0 ? concat(" and the first ", first) : "",
+        ". The others are left out to keep the page small, and count only in the totals and "
+        "distributions.");
   }
   return selection;
 }

@@ -20,9 +20,13 @@ Json fact(const char* label, const std::string& text) { return Json::array({labe
 
 Json summarise(const Score& score) {
   Json facts =
-      Json::array({fact(score.episodes == 1 ? "cost" : "mean cost", with_digits(score.cost, 5))});
-  if (score.success_rate)
-    facts.push_back(fact("success", with_digits(100 * *score.success_rate, 6) + "%"));
+      Json::array({fact(score.episodes == 1 ? "cost" : "mean cost",
+                        std::isfinite(score.cost) ? with_digits(score.cost, 5) : "not finite")});
+  if (const auto rate = score.success_rate) {
+    const std::string outcome = *rate > 0 ? "yes" : "no";
+    facts.push_back(
+        fact("success", score.episodes == 1 ? outcome : with_digits(100 * *rate, 6) + "%"));
+  }
   if (score.episodes > 1) facts.push_back(fact("episodes", concat(score.episodes)));
   facts.push_back(fact("back end", std::string(name_of(score.backend))));
   return facts;

@@ -28,6 +28,14 @@ Json optional_array(const std::optional<Numbers>& numbers) {
   return numbers ? shortened_array(*numbers) : Json();
 }
 
+/// Paths are most of a page, and need no more digits than a screen can show.
+double to_screen_precision(double coordinate, const Scene& scene) {
+  const double width = scene.view ? (*scene.view)[1] - (*scene.view)[0] : 0;
+  if (!(width > 0)) return shortened(coordinate);
+  const double per_unit = std::pow(10, 3 - std::floor(std::log10(width)));
+  return std::round(coordinate * per_unit) / per_unit;
+}
+
 Json write_frame(const Scene& scene) {
   constexpr std::array tones{"body", "accent", "goal", "obstacle", "guide"};
   Json shapes = Json::array();
@@ -118,9 +126,10 @@ Json ReplayWriter::write_path(const States& states, bool is_elite) const {
   for (std::size_t first = 0; first < states.size(); first += size) {
     const auto state = std::span(states).subspan(first, size);
     path["states"].push_back(shortened_array(state));
-    if (const auto marker = Scene(model_, state).marker) {
-      for (const double coordinate : *marker) path["points"].push_back(shortened(coordinate));
-    }
+    const Scene scene(model_, state);
+    if (!scene.marker) continue;
+    for (const double coordinate : *scene.marker)
+      path["points"].push_back(to_screen_precision(coordinate, scene));
   }
   if (is_elite && !path["points"].is_null()) path["states"] = nullptr;
   return path;

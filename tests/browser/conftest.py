@@ -1,6 +1,3 @@
-import re
-import subprocess
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -44,18 +41,3 @@ def write_page(cem):
 @pytest.fixture
 def eval_page(write_page, policy):
     return write_page("eval", policy, "--episodes", 5)
-
-
-@pytest.fixture
-def serve(cem):
-    """Starts `cem view` and returns its address."""
-    with ExitStack() as servers:
-
-        def start(target):
-            command = [cem.path, "view", target, "--port", "0"]
-            server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-            servers.enter_context(server)
-            servers.callback(server.terminate)
-            return re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-
-        yield start

@@ -4,8 +4,8 @@ import http.client
 import json
 import math
 import re
-import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -73,7 +73,8 @@ def test_a_plan_starts_from_its_row_and_has_a_fan(cem):
     for row, plan in enumerate(episode["plans"]):
         assert plan["plan"]["states"][0] == episode["states"][row]
         assert len({tuple(elite["points"]) for elite in plan["elites"]}) == 6
-        assert plan["elites"][0]["points"][:2] == episode["frames"][row]["marker"]
+        marker = episode["frames"][row]["marker"]
+        assert plan["elites"][0]["points"][:2] == pytest.approx(marker, abs=6e-4)
 
 
 def test_a_diverging_run_still_gets_its_page(cem):
@@ -93,8 +94,8 @@ def test_a_bad_page_path_touches_nothing(cem, policy):
 
 
 class Server:
-    def __init__(self, process):
-        self.port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())[1])
+    def __init__(self, address):
+        self.port = urlsplit(address).port
         self.episode = data_of(self.send("GET", "/")[1])["groups"][0]["episodes"][0]
 
     def send(self, method, path, body=None, **headers):
@@ -109,21 +110,6 @@ class Server:
         return status, json.loads(text)
 
 
-@pytest.fixture
-def view(cem):
-    processes = []
-
-    def start(*arguments):
-        command = [cem.path, "view", *arguments]
-        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        return Server(processes[-1])
-
-    yield start
-    for process in processes:
-        process.terminate()
-        process.communicate()
-
-
 @pytest.mark.parametrize(
     ("task", "handle", "target", "reached"),
     [
@@ -133,16 +119,16 @@ def view(cem):
         ("pendulum", "marker", (3, 3), (math.sqrt(0.5), math.sqrt(0.5))),
     ],
 )
-def test_a_handle_goes_as_near_as_the_model_allows(view, task, handle, target, reached):
-    server = view(task)
+def test_a_handle_goes_as_near_as_the_model_allows(serve, task, handle, target, reached):
+    server = Server(serve(task))
     _, answer = server.run(place={"handle": handle, "x": target[0], "y": target[1]})
     assert answer["episode"]["frames"][0][handle] == pytest.approx(reached, abs=5e-3)
     other = {"marker": "goal", "goal": "marker"}[handle]
     assert answer["episode"]["frames"][0][other] == server.episode["frames"][0][other]
 
 
-def test_bad_requests_get_400_and_the_server_carries_on(view, policy):
-    server = view(policy)
+def test_bad_requests_get_400_and_the_server_carries_on(serve, policy):
+    server = Server(serve(policy))
     for changes, message in [
         ({"start": [1]}, "the state's length is 1"),
         ({"start": "here"}, "must be an array"),
@@ -162,8 +148,8 @@ def test_bad_requests_get_400_and_the_server_carries_on(view, policy):
     assert (status, answer["episode"]["steps"][-1]) == (200, 7)
 
 
-def test_the_server_is_private_and_serves_no_files(cem, view, policy):
-    server = view(policy)
+def test_the_server_is_private_and_serves_no_files(cem, serve, policy):
+    server = Server(serve(policy))
     assert server.send("GET", "/", Host=f"localhost:{server.port}")[0] == 200
     assert server.send("GET", "/", Host=f"example.test:{server.port}")[0] == 403
     assert server.send("GET", "/", Host="127.0.0.1.example.test")[0] == 403

@@ -85,11 +85,10 @@ struct Navigate {
     canvas.view(around(start_x, goal_x), around(start_y, goal_y));
     canvas.circle(s.goal_x, s.goal_y, near_distance, Tone::guide);
     canvas.circle(s.goal_x, s.goal_y, success_distance, Tone::goal);
-    const float size = success_distance;
-    const float nose_x = s.x + 0.7F * size * cos(s.heading),
-                nose_y = s.y + 0.7F * size * sin(s.heading);
-    canvas.box(s.x, s.y, 2 * size, size, s.heading, Tone::body);
-    canvas.box(nose_x, nose_y, 0.6F * size, size, s.heading, Tone::accent);
+    const float c = success_distance * cos(s.heading), n = success_distance * sin(s.heading);
+    canvas.polygon({s.x + 1.4F * c, s.y + 1.4F * n, s.x - c - 0.8F * n, s.y - n + 0.8F * c,
+                    s.x - 0.5F * c, s.y - 0.5F * n, s.x - c + 0.8F * n, s.y - n - 0.8F * c},
+                   Tone::body);
     canvas.marker(s.x, s.y);
     canvas.goal(s.goal_x, s.goal_y);
   }

@@ -64,7 +64,7 @@ struct Pendulum {
   void draw(State<float> s, Canvas& canvas) const {
     const float x = -length * sin(s.angle), y = length * cos(s.angle), reach = 1.25F * length;
     canvas.view({-reach, reach}, {-reach, reach});
-    canvas.circle(0, length, 0.1F * length, Tone::goal);
+    canvas.line(0, 0, 0, reach, Tone::guide);
     canvas.box(x / 2, y / 2, length, 0.08F * length, pi / 2 + s.angle, Tone::body);
     canvas.circle(0, 0, 0.06F * length, Tone::accent);
     canvas.marker(x, y);

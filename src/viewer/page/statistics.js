@@ -19,11 +19,11 @@ function addStatistic(chart, xAxis, yAxis, drawMarks) {
 }
 
 /** @param {Training} training */
-function addTrainingCurves({cost, spread, validations}) {
+function addTrainingCurves({iterations: numbers, cost, spread, validations}) {
   /** @type {Axis} */
-  const iterations = {range: [0, 1.02 * Math.max(cost.length, 1)], label: 'iteration', whole: true};
+  const iterations = {range: [0, 1.02 * Math.max(...numbers, 1)], label: 'iteration', whole: true};
   /** @type {(values: Value[]) => Point[]} */
-  const byIteration = (values) => values.map((value, i) => [i + 1, value]);
+  const byIteration = (values) => values.map((value, i) => [numbers[i], value]);
   /** @type {(chart: Chart, key: 'cost'|'success') => SVGElement[]} */
   const drawValidations = (chart, key) => {
     /** @type {Point[]} */

@@ -54,6 +54,7 @@ interface Histogram {
 }
 
 interface Training {
+  iterations: number[];
   cost: Value[];
   spread: Value[];
   validations: {iteration: number, cost: Value, success: Value}[];

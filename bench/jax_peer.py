@@ -24,19 +24,25 @@ def navigator_costs(hidden: int, scenarios: int, weights: Array, unroll: int) ->
     low, high = jnp.array(START_LOW)[:, None, None], jnp.array(START_HIGH)[:, None, None]
     with jax.ensure_compile_time_eval():
         shares = jax.random.uniform(jax.random.key(0), (5, scenarios, 1))
-    x, y, heading, goal_x, goal_y = low + (high - low) * shares + jnp.zeros(weights.shape[1])
+    starts = low + (high - low) * shares
+    x, y, heading = starts[:3] + jnp.zeros(weights.shape[1])
+    goal_x, goal_y = starts[3:]
     first = weights[: 6 * hidden].reshape(hidden, 6, -1)
     second = weights[6 * hidden :].reshape(2, hidden + 1, -1)
+    # The scaling is folded into the weights, outside the loop.
+    first *= jnp.array([1, 0.01, 0.01, 0.5, 0.07, 0.07])[:, None]
+    first = first.at[:, 0].add(75 * first[:, 5] - 125 * first[:, 4])
+    second = (second * jnp.array([40, 2 * jnp.pi])[:, None, None]).at[0, 0].add(40)
 
     def unit(row: Array, inputs: list[Array]) -> Array:
         return sum((row[i + 1] * value for i, value in enumerate(inputs)), start=row[0])
 
     def advance(carry: Arrays, _: None) -> tuple[Arrays, None]:
         x, y, heading, total, *_rest = carry
-        inputs = [0.01 * x, 0.01 * y, 0.5 * heading, 0.07 * (goal_x - 125), 0.07 * (goal_y + 75)]
+        inputs = [x, y, heading, goal_x, goal_y]
         units = [jax.nn.leaky_relu(unit(row, inputs), 0.1) for row in first]
-        speed = jnp.clip(40 + 40 * unit(second[0], units), 0, 80)
-        turn = 2 * jnp.pi * jnp.clip(unit(second[1], units), -1, 1)
+        speed = jnp.clip(unit(second[0], units), 0, 80)
+        turn = jnp.clip(unit(second[1], units), -2 * jnp.pi, 2 * jnp.pi)
         x += 0.1 * speed * jnp.cos(heading)
         y += 0.1 * speed * jnp.sin(heading)
         heading += 0.1 * turn

@@ -27,8 +27,9 @@ struct Rocket {
   }
 
   template <class T>
-  T cost(State<T> s, Control<T> /*u*/) const {
-    return cem::square(s.height - target) + 0.1 * cem::square(s.speed);
+  T cost(State<T> s, Control<T> u) const {
+    return cem::square(s.height - target) + 0.1 * cem::square(s.speed) +
+           0.01 * cem::square(u.thrust - gravity);
   }
 
   void draw(State<float> s, cem::Canvas& canvas) const {

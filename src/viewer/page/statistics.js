@@ -31,7 +31,7 @@ function addTrainingCurves({iterations: numbers, cost, spread, validations}) {
     return [chart.line('validation', points), ...chart.dots('validation', points)];
   };
 
-  const legend = legendEntries([['curve', 'best candidate'], ['validation', 'validation']]);
+  const legend = legendEntries([['curve', 'best candidate'], ['validation', 'best policy']]);
   const costChart = new Chart('cost', html('span', {class: 'legend'}, ...legend));
   const costAxis = axisAround([...cost, ...validations.map((validation) => validation.cost)]);
   addStatistic(costChart, iterations, costAxis, () => {
@@ -44,7 +44,7 @@ function addTrainingCurves({iterations: numbers, cost, spread, validations}) {
   });
 
   if (validations.some(({success}) => isKnown(success))) {
-    const successChart = new Chart('validation success rate');
+    const successChart = new Chart('success rate of the best policy');
     addStatistic(successChart, iterations, axisAround([0, 1]), () => {
       return drawValidations(successChart, 'success');
     });

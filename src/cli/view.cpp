@@ -58,6 +58,7 @@ struct Arena {
     const Json data = run(edited, start);
     return dump({{"fields", data["fields"]},
                  {"summary", data["summary"]},
+                 {"notes", data["notes"]},
                  {"episode", data["groups"][0]["episodes"][0]}});
   }
 };

@@ -5,7 +5,7 @@
 namespace cem::detail {
 
 double shortened(double value) {
-  const std::string digits = with_digits(value, 6);
+  const std::string digits = with_digits(value, std::abs(value) < 1e4 ? 6 : 9);
   std::from_chars(digits.data(), digits.data() + digits.size(), value);
   return value;
 }

@@ -8,7 +8,8 @@
 
 namespace cem::detail {
 
-/// To six digits, which is finer than any screen and halves the page.
+/// To six digits, which is finer than any screen and halves the page. A large number keeps
+/// more, as what moves may sit on top of an offset.
 double shortened(double value);
 
 template <class Numbers>

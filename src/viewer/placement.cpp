@@ -73,7 +73,7 @@ void place(Handle handle, Position target, AnyModel& model, std::vector<float>& 
     state.assign(values.begin(), values.end());
     return miss();
   });
-  if (moved) return;
+  if (moved || handle == &Scene::marker) return;
 
   std::vector<std::string> names;
   Values fields;

@@ -1,6 +1,7 @@
 #include "viewer/recording.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "cem/detail/tiles.hpp"
 #include "cem/system.hpp"
@@ -32,28 +33,46 @@ Json summarise(const Score& score) {
   return facts;
 }
 
-/// The curves of a training run, and its best policy at intervals.
-struct History {
-  Json curves{{"iterations", Json::array()},
-              {"cost", Json::array()},
-              {"spread", Json::array()},
-              {"validations", Json::array()}};
-  std::vector<TrainingResult> snapshots;
+/// Keeps items from evenly spaced iterations, and at most `most` however long training runs.
+template <class Item>
+class Series {
+ public:
+  // With no early stop the length is known, and nothing need be made only to be dropped.
+  Series(int most, const SearchOptions& options)
+      : most_(most), stride_(options.tolerance > 0 ? 1 : divide_up(options.iterations, most)) {}
 
-  void add(const TrainingProgress& progress) {
-    curves["iterations"].push_back(progress.iteration);
+  [[nodiscard]] bool wants(int iteration) const { return iteration % stride_ == 0; }
+
+  void add(int iteration, const Item& item) {
+    if (std::ssize(items) > most_) {
+      stride_ *= 2;
+      std::erase_if(items, [&](const auto& kept) { return !wants(kept.first); });
+    }
+    items.emplace(iteration, item);
+  }
+
+  std::map<int, Item> items;
+
+ private:
+  int most_;
+  int stride_;
+};
+
+Json write_curves(const Series<TrainingProgress>& steps, const Series<TrainingResult>& snapshots) {
+  Json curves;
+  for (const auto& [iteration, progress] : steps.items) {
+    curves["iterations"].push_back(iteration);
     curves["cost"].push_back(shortened(progress.cost));
     curves["spread"].push_back(shortened(progress.spread));
   }
-
-  void add(const TrainingResult& result) {
-    snapshots.push_back(result);
+  for (const auto& [iteration, result] : snapshots.items) {
     const auto& success = result.score.success_rate;
-    curves["validations"].push_back({{"iteration", result.iterations},
+    curves["validations"].push_back({{"iteration", iteration},
                                      {"cost", shortened(result.score.cost)},
                                      {"success", success ? Json(*success) : Json()}});
   }
-};
+  return curves;
+}
 
 }  // namespace
 
@@ -95,6 +114,12 @@ auto Recording::record(int horizon, EpisodeOptions episodes, std::size_t bytes, 
   data_["groups"] = Json::array({{{"label", "Episodes"}, {"episodes", std::move(shown.episodes)}}});
   data_["cost_histogram"] = histogram(gallery.costs(), false);
   if (!shown.note.empty()) data_["notes"].push_back(shown.note);
+  const auto invalid =
+      std::ranges::count_if(gallery.costs(), [](float cost) { return !std::isfinite(cost); });
+  if (invalid > 0) {
+    data_["notes"].push_back(concat("The cost was NaN or infinite in ", invalid, " of ",
+                                    score.episodes, " episodes, which no histogram counts."));
+  }
   if (writer.stride() > 1)
     data_["notes"].push_back(concat("Replays and plots show one step in ", writer.stride(), "."));
   return score;
@@ -119,28 +144,29 @@ ClosedLoopScore Recording::run_closed_loop(const MpcOptions& options,
   data_["summary"].push_back(fact("median plan", with_digits(score.median_ms, 3) + " ms"));
   data_["summary"].push_back(fact("p99 plan", with_digits(score.p99_ms, 3) + " ms"));
   data_["plan_ms_histogram"] = histogram(score.times_ms, true);
+  if (score.failed_plans > 0)
+    data_["notes"].push_back(concat(score.failed_plans, " steps had no plan with a finite cost."));
   return score;
 }
 
 TrainingResult Recording::train(const TrainerOptions& options,
                                 const std::function<void(const TrainingProgress&)>& report) {
   AnyTrainer trainer(model_, options);
-  History history;
+  Series<TrainingProgress> steps(most_curve_points, options);
+  Series<TrainingResult> snapshots(most_snapshots, options);
   while (!trainer.done()) {
     const TrainingProgress progress = trainer.step();
     if (report) report(progress);
-    if ((progress.iteration - 1) % divide_up(options.iterations, most_curve_points) == 0)
-      history.add(progress);
-    if (progress.iteration % divide_up(options.iterations, most_snapshots) != 0 || trainer.done())
-      continue;
+    if (steps.wants(progress.iteration) || trainer.done()) steps.add(progress.iteration, progress);
+    if (!snapshots.wants(progress.iteration) || trainer.done()) continue;
     try {
-      history.add(trainer.result());
+      snapshots.add(progress.iteration, trainer.result());
     } catch (const Error&) {
       // No policy has a finite cost yet. Any other failure comes again from the next step.
     }
   }
   TrainingResult result = trainer.result();
-  history.add(result);
+  snapshots.add(result.iterations, result);
 
   EpisodeOptions episodes;
   episodes.episodes = episodes_after_training;
@@ -153,12 +179,16 @@ TrainingResult Recording::train(const TrainerOptions& options,
     return Json{{"label", concat(stage, ": iteration ", snapshot.iterations)},
                 {"episodes", replay_again(shown, snapshot.policy, options)}};
   };
-  const std::vector<TrainingResult>& snapshots = history.snapshots;
-  data_["groups"] = {group("Early", snapshots.front()),
-                     group("Midway", snapshots[(snapshots.size() - 1) / 2]),
+  const auto early = snapshots.items.begin();
+  const auto midway = std::next(early, (std::ssize(snapshots.items) - 1) / 2);
+  data_["groups"] = {group("Early", early->second), group("Midway", midway->second),
                      group("Final", result)};
+  data_["summary"] = summarise(result.score);
   data_["summary"].push_back(fact("iterations", concat(result.iterations)));
-  data_["training"] = history.curves;
+  data_["notes"].insert(data_["notes"].begin(),
+                        concat("The replays and the histogram are of ", episodes_after_training,
+                               " further episodes, ranked under the final policy."));
+  data_["training"] = write_curves(steps, snapshots);
   return result;
 }
 

@@ -57,7 +57,10 @@ int stride_for(ModelRef model, int plan_points) {
     numbers += 2 + static_cast<int>(shape.numbers.size());
   numbers +=
       plan_points * (type.state_size() + 3 + elites_shown * (scene.marker ? 2 : type.state_size()));
-  return divide_up(episode_steps(model), std::clamp(most_numbers / numbers, 1, most_rows));
+  const int stride =
+      divide_up(episode_steps(model), std::clamp(most_numbers / numbers, 1, most_rows));
+  // An even stride would show a control that flips at every step as a steady one.
+  return stride % 2 == 0 ? stride + 1 : stride;
 }
 
 }  // namespace
@@ -85,11 +88,14 @@ void ReplayWriter::add_plan(int step, const AnyPlan& plan, AnyMpc& planner) {
 Json ReplayWriter::write(const Episode& episode) const {
   const ModelType& type = model_.type();
   const std::vector<int> steps = every(stride_, episode.steps());
+  std::vector<double> start(type.state_size());
+  std::ranges::transform(episode.state(0), start.begin(), as_written);
   Json replay{{"index", episode.index()},
               {"cost", shortened(episode.cost())},
               {"final_cost", shortened(episode.final_cost())},
               {"success", type.has_success ? Json(episode.success()) : Json()},
               {"steps", steps},
+              {"start", start},
               {"controls", Json::array()},
               {"terms", Json::array()},
               {"frames", nullptr},

@@ -74,7 +74,7 @@ def test_episodes_are_offered_worst_first(visit, eval_page):
 def test_training_shows_its_curves_and_each_stage_of_the_policy(visit, write_page):
     viewer = visit(write_page("train", "navigate", "--iterations", 30, "--out", "policy.json"))
     names = viewer.page.locator("#statistics .name").all_text_contents()
-    assert names[:3] == ["cost", "spread", "success rate of the best policy"]
+    assert names[:3] == ["cost", "spread", "success rate"]
     viewer.page.select_option("#episode", index=1)
     viewer.scrub(20)
     assert viewer.marker() == near(viewer.episode(1)["states"][20][:2])

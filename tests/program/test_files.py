@@ -113,7 +113,8 @@ def test_a_policy_keeps_its_fields_and_the_models_bounds_still_hold(cem):
 def test_a_settings_file_equals_flags_and_flags_win(cem):
     Path("é a.toml").write_bytes(
         b"\xef\xbb\xbfsamples = 50.0\r\nelite-fraction = 0.2\r\nhidden = [3, 2]\r\n"
-        b'iterations = 9\r\ncovariance = "full"\r\n[fields]\r\ndt = 1\r\nsteps = 5\r\ngoal_x.low = 3\r\n'
+        b'iterations = 9\r\ncovariance = "full"\r\n'
+        b"[fields]\r\ndt = 1\r\nsteps = 5\r\ngoal_x.low = 3\r\n"
     )
     overrides = ("--iterations", 4, "--set", "dt=0.2")
     cem.json("train", "navigate", "--config", "é a.toml", *overrides, "--out", "a.json")

@@ -57,14 +57,24 @@ def test_a_page_changes_no_result(cem):
 
 
 def test_training_shows_the_same_episodes_at_three_stages(cem):
-    cem.json("train", "navigate", "--iterations", 100, "--html", "page.html")
+    result = cem.json("train", "navigate", "--iterations", 100, "--html", "page.html")
     data = page_data()
+    assert float(dict(data["summary"])["mean cost"]) == pytest.approx(result["cost"], rel=1e-4)
     early, midway, final = (group["episodes"] for group in data["groups"])
     for stage in (early, midway):
         assert [e["states"][0] for e in stage] == [e["states"][0] for e in final]
     assert sum(e["cost"] for e in early) > sum(e["cost"] for e in final)
     assert data["training"]["iterations"] == list(range(1, 101))
     assert data["training"]["validations"][-1]["success"] > 0.9
+
+
+def test_training_that_stops_early_keeps_its_curves_and_stages(cem):
+    early_stop = ("--tolerance", 0.3, "--iterations", 1_000_000, "--searches", 1)
+    result = cem.json("train", "navigate", *early_stop, "--html", "page.html")
+    data = page_data()
+    assert data["training"]["iterations"] == list(range(1, result["iterations"] + 1))
+    early, midway, final = (int(group["label"].split()[-1]) for group in data["groups"])
+    assert 4 * early < midway == pytest.approx(final / 2, rel=0.2)
 
 
 def test_a_plan_starts_from_its_row_and_has_a_fan(cem):
@@ -82,6 +92,7 @@ def test_a_diverging_run_still_gets_its_page(cem):
     done = cem.run("plan", "pendulum", *broken, "--html", "page.html")
     assert (done.returncode, "NaN or infinite" in done.stderr) == (1, True)
     episode = page_data()["groups"][0]["episodes"][0]
+    assert "NaN or infinite in 10 of 10 episodes" in " ".join(page_data()["notes"])
     assert None not in episode["states"][0]
     assert episode["states"][1] == [None, None]
 
@@ -105,7 +116,7 @@ class Server:
         return response.status, response.read().decode()
 
     def run(self, **changes):
-        request = {"start": self.episode["states"][0], "fields": {}} | changes
+        request = {"start": self.episode["start"], "fields": {}} | changes
         status, text = self.send("POST", "/run", json.dumps(request))
         return status, json.loads(text)
 
@@ -125,6 +136,14 @@ def test_a_handle_goes_as_near_as_the_model_allows(serve, task, handle, target, 
     assert answer["episode"]["frames"][0][handle] == pytest.approx(reached, abs=5e-3)
     other = {"marker": "goal", "goal": "marker"}[handle]
     assert answer["episode"]["frames"][0][other] == server.episode["frames"][0][other]
+
+
+def test_an_unchanged_request_repeats_the_run_and_a_long_one_is_thinned_aloud(serve, policy):
+    server = Server(serve(policy))
+    assert server.run()[1]["episode"] == server.episode
+    assert server.run(fields={"steps": 2000})[1]["notes"] == [
+        "Replays and plots show one step in 3."
+    ]
 
 
 def test_bad_requests_get_400_and_the_server_carries_on(serve, policy):

@@ -50,14 +50,14 @@ class Chart {
       const x = this.x.toPixel(tick);
       return [
         svg('path', {class: 'grid', d: `M${x},${top}V${bottom + 4}`}),
-        svg('text', {class: 'x-tick', x, y: bottom + 16}, formatNumber(tick)),
+        svg('text', {class: 'x-tick', x, y: bottom + 16}, formatNumber(tick, 7)),
       ];
     });
     const yTicks = this.y.ticks(tickSpacing.y).flatMap((tick) => {
       const y = this.y.toPixel(tick);
       return [
         svg('path', {class: 'grid', d: `M${left - 4},${y}H${left + width}`}),
-        svg('text', {class: 'y-tick', x: left - 6, y}, formatNumber(tick)),
+        svg('text', {class: 'y-tick', x: left - 6, y}, formatNumber(tick, 7)),
       ];
     });
     const spine = svg('path', {class: 'spine', d: `M${left},${top}V${bottom}h${width}`});

@@ -12,7 +12,7 @@ class LiveSession {
     this.player = player;
     this.stateNames = data.state_names;
     /** @type {LiveRun} The last good run, which every change starts from. */
-    this.run = {fields: data.fields, episode: player.replay.episode, summary: data.summary};
+    this.run = {...data, episode: player.replay.episode};
     /** @type {Change|null} What has changed since the request in flight was sent. */
     this.waiting = null;
     this.isBusy = false;
@@ -92,14 +92,14 @@ class LiveSession {
     // JSON cannot carry an infinite field, and the server keeps any that is left out.
     const knownFields = this.run.fields.filter(([, value]) => isKnown(value));
     const answer = await requestRun({
-      start: this.stateNames.map((name, i) => start?.[name] ?? this.run.episode.states[0][i]),
+      start: this.stateNames.map((name, i) => start?.[name] ?? this.run.episode.start[i]),
       fields: {...Object.fromEntries(knownFields), ...fields},
       place,
     });
     byId('error').textContent = 'error' in answer ? answer.error : '';
     if ('error' in answer) return;
     this.run = answer;
-    showFacts('summary', answer.summary);
+    showHeadlines(answer);
     const {dt} = Object.fromEntries(answer.fields);
     this.player.show(new Replay(answer.episode, isKnown(dt) && dt > 0 ? dt : null));
     if (start || place?.handle === 'marker') this.player.restart();
@@ -112,7 +112,7 @@ class LiveSession {
   }
 
   fillForms() {
-    this.startForm.show(this.run.episode.states[0]);
+    this.startForm.show(this.run.episode.start);
     this.fieldForm.show(this.run.fields.map(([, value]) => value));
   }
 }

@@ -3,13 +3,18 @@ document.addEventListener('DOMContentLoaded', () => {
   /** @type {PageData} */
   const data = JSON.parse(byId('data').textContent ?? '');
   document.title = byId('title').textContent = data.title;
-  showFacts('summary', data.summary);
-  byId('notes').append(...data.notes.map((note) => html('li', {}, note)));
+  showHeadlines(data);
   showReplay(data);
   showStatistics(data);
   showFacts('fields', data.fields.map(([name, value]) => [name, formatNumber(value, 7)]));
   byId('model').hidden = data.live || data.fields.length === 0;
 });
+
+/** @param {PageData|LiveRun} run */
+function showHeadlines({summary, notes}) {
+  showFacts('summary', summary);
+  byId('notes').replaceChildren(...notes.map((note) => html('li', {}, note)));
+}
 
 /** @param {PageData} data */
 function showReplay(data) {

@@ -36,7 +36,7 @@ function extent(values) {
   if (known.length === 0) return [0, 1];
   const low = known.reduce((a, b) => Math.min(a, b));
   const high = known.reduce((a, b) => Math.max(a, b));
-  if (high - low > 1e-3 * Math.abs(high)) return [low, high];
+  if (high - low > 1e-5 * Math.abs(high)) return [low, high];
   const margin = Math.abs(high) / 10 || 1;
   return [low - margin, high + margin];
 }
@@ -68,7 +68,7 @@ function formatNumber(value, digits = 6) {
   if (!isKnown(value)) return 'not finite';
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
-  const isPlain = size === 0 || (size >= 1e-4 && size < 1e6);
+  const isPlain = size === 0 || (size >= 1e-4 && size < 10 ** Math.max(digits, 6));
   const text = isPlain ? `${rounded}` : rounded.toExponential();
   return text.replace('+', '').replaceAll('-', '−');
 }

@@ -26,7 +26,8 @@ class Replay {
 
   /** @param {number} step */
   describeTime(step) {
-    if (!this.isTimed) return `step ${Math.floor(step)} / ${this.lastStep}`;
+    if (!this.isTimed || this.timePerStep < 1e-6)
+      return `step ${Math.floor(step)} / ${this.lastStep}`;
     const decimals = clamp(Math.ceil(-Math.log10(this.timePerStep)), [2, 6]);
     const [now, end] = [step, this.lastStep].map((n) => (n * this.timePerStep).toFixed(decimals));
     return `${now} / ${end} s`;

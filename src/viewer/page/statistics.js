@@ -44,7 +44,7 @@ function addTrainingCurves({iterations: numbers, cost, spread, validations}) {
   });
 
   if (validations.some(({success}) => isKnown(success))) {
-    const successChart = new Chart('success rate of the best policy');
+    const successChart = new Chart('success rate');
     addStatistic(successChart, iterations, axisAround([0, 1]), () => {
       return drawValidations(successChart, 'success');
     });

@@ -38,6 +38,8 @@ interface Episode {
   success: boolean|null;
   /** The step of each row of `states` and `frames`. Long episodes skip steps. */
   steps: number[];
+  /** The first state, with every digit. */
+  start: Value[];
   states: Value[][];
   frames: Frame[]|null;
   /** These three have one row fewer; a row holds until the next. */
@@ -84,6 +86,7 @@ interface Placement {
 }
 
 interface LiveRun {
+  notes: string[];
   fields: Field[];
   episode: Episode;
   summary: Fact[];

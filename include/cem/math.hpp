@@ -34,7 +34,7 @@ CEM_INLINE auto apply(const Function& function, const Operands&... operands) {
 template <class Function, class... Operands>
 CEM_INLINE auto apply_real(const Function& function, const Operands&... operands) {
   using T = Common<Operands...>;
-  if constexpr (requires(T x) { x % x; }) {
+  if constexpr (requires(T x) { x % 2; }) {
     return function(static_cast<double>(operands)...);
   } else {
     return detail::apply(function, operands...);

@@ -109,7 +109,10 @@ bool Optimizer::tell(std::span<const double> costs) {
   if (std::ssize(costs) != view.samples)
     refuse("the number of costs", costs.size(), view.samples, ": one for each candidate");
 
-  const auto rank = [](double cost) { return std::isfinite(cost) ? cost : worst_cost; };
+  const auto rank = [](double cost) {
+    if (std::isfinite(cost)) return cost;
+    return worst_cost;
+  };
   const auto leader = std::ranges::min_element(costs, {}, rank);
   // The search ranks floats, which cannot hold every double apart. All that it needs of a cost is
   // which side of the last elite's it lies on.

@@ -17,8 +17,8 @@ namespace cem::detail {
 class Gallery {
  public:
   struct Selection {
-    Json episodes;     // worst first
-    std::string note;  // what was left out, if anything
+    Json episodes = Json::array();  // worst first
+    std::string note;               // what was left out, if anything
   };
 
   void add(const Episode& episode, const ReplayWriter& writer);

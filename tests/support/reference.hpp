@@ -91,8 +91,9 @@ Struct<double> to_struct(const Eigen::VectorXd& numbers) {
 
 template <class Struct>
 Eigen::VectorXd to_vector(const Struct& value) {
-  return Eigen::Map<const Eigen::VectorXd>(reinterpret_cast<const double*>(&value),
-                                           sizeof value / sizeof(double));
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a cost may be a bare double
+  constexpr Eigen::Index count = sizeof value / sizeof(double);
+  return Eigen::Map<const Eigen::VectorXd>(reinterpret_cast<const double*>(&value), count);
 }
 
 /// Runs a model on doubles. `control(step, observation)` and `noise(step)` drive it.

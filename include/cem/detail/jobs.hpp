@@ -61,15 +61,16 @@ CEM_INLINE void record_episode(const Model& model, const Progression<Model, T>& 
   const auto write_all = [&](int first, const auto& values) {
     disassemble(values, [&](int i, const T& number) { write(first + i, number); });
   };
-  const auto end = roll_out(
-      model, start, first_step, steps, controller, normal,
-      [&](int step, const auto& state, const auto& control, const T& cost, const auto& terms) {
-        if (!traced) return;
-        write_all(layout.step(step), state);
-        write_all(layout.control(step), control);
-        write(layout.step_cost(step), cost);
-        if constexpr (term_count < Model >> 0) write_all(layout.terms(step), terms);
-      });
+  const auto end = roll_out(model, start, first_step, steps, controller, normal,
+                            [&](int step, const auto& state, const auto& control, const T& cost,
+                                [[maybe_unused]] const auto& terms) {
+                              if (!traced) return;
+                              write_all(layout.step(step), state);
+                              write_all(layout.control(step), control);
+                              write(layout.step_cost(step), cost);
+                              if constexpr (term_count < Model >> 0)
+                                write_all(layout.terms(step), terms);
+                            });
   T success = 0;
   if constexpr (has_success<Model>) {
     success = cem::where(model.success(end.state, end.last_control), 1, 0);

@@ -22,8 +22,9 @@ template <class Kernel>
 void launch(const Kernel& kernel, CUstream_st* stream) {
   const Grid grid = kernel.grid();
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
-  CEM_CUDA(cudaLaunchKernel(run_kernel<Kernel>, dim3(grid.blocks, grid.rows, grid.problems),
-                            dim3(grid.threads), arguments, 0, stream));
+  CEM_CUDA(cudaLaunchKernel(reinterpret_cast<const void*>(&run_kernel<Kernel>),
+                            dim3(grid.blocks, grid.rows, grid.problems), dim3(grid.threads),
+                            arguments, 0, stream));
 }
 
 }  // namespace cem::detail

@@ -1,10 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "cem/detail/config.hpp"
 
 namespace cem::detail {
+
+// CUDA 12.2 has no std::bit_cast in device code.
+template <class To, class From>
+CEM_INLINE To bit_cast(From from) {
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
 
 /// What C++ has no operator for, on one machine register. This is the scalar case: a CUDA thread
 /// or the host. lanes.hpp has the SIMD case.
@@ -23,8 +32,8 @@ struct Element {
   CEM_INLINE static V max(V a, V b) { return b > a ? b : a; }
 
   CEM_INLINE static Word lane_numbers() { return 0; }
-  CEM_INLINE static Word to_bits(V value) { return __builtin_bit_cast(Word, value); }
-  CEM_INLINE static V from_bits(Word bits) { return __builtin_bit_cast(V, bits); }
+  CEM_INLINE static Word to_bits(V value) { return bit_cast<Word>(value); }
+  CEM_INLINE static V from_bits(Word bits) { return bit_cast<V>(bits); }
   CEM_INLINE static V from_unsigned(Word word) { return static_cast<V>(word); }
   CEM_INLINE static V from_signed(Word word) {
     return static_cast<V>(static_cast<std::int32_t>(word));

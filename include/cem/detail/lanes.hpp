@@ -2,6 +2,7 @@
 
 // The SIMD number type. Include this only in files that are compiled once per instruction set.
 
+#include <bit>
 #include <cstdint>
 #include <xsimd/xsimd.hpp>
 
@@ -48,11 +49,11 @@ struct Element<xsimd::batch<float>> {
     static constexpr std::uint32_t numbers[]{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return Word::load_unaligned(numbers);
   }
-  CEM_INLINE static Word to_bits(V value) { return __builtin_bit_cast(Word, value); }
-  CEM_INLINE static V from_bits(Word bits) { return __builtin_bit_cast(V, bits); }
+  CEM_INLINE static Word to_bits(V value) { return std::bit_cast<Word>(value); }
+  CEM_INLINE static V from_bits(Word bits) { return std::bit_cast<V>(bits); }
   CEM_INLINE static V from_unsigned(Word word) { return xsimd::batch_cast<float>(word); }
   CEM_INLINE static V from_signed(Word word) {
-    return xsimd::batch_cast<float>(__builtin_bit_cast(xsimd::batch<std::int32_t>, word));
+    return xsimd::batch_cast<float>(std::bit_cast<xsimd::batch<std::int32_t>>(word));
   }
 
 #ifdef CEM_X86

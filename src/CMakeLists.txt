@@ -6,18 +6,12 @@ add_library(cemkit STATIC
   base/json.cpp
   cpu/cpu_engine.cpp
   cpu/thread_pool.cpp
-  fronts/closed_loop.cpp
-  fronts/mpc.cpp
   fronts/optimizer.cpp
   fronts/policy_runner.cpp
-  fronts/scaling.cpp
   fronts/system.cpp
   fronts/tally.cpp
-  fronts/trainer.cpp
   model/any_model.cpp
   model/checks.cpp
-  policy/packed_policy.cpp
-  policy/policy_file.cpp
   search/memory.cpp
   search/search.cpp
   viewer/gallery.cpp
@@ -29,6 +23,9 @@ add_library(cemkit STATIC
   viewer/scene.cpp
   page.inc)
 add_library(cemkit::cemkit ALIAS cemkit)
+foreach(folder planning policy training)
+  add_subdirectory(${folder})
+endforeach()
 target_link_libraries(cemkit PUBLIC cemkit_headers
                       PRIVATE cemkit_internal cemkit_dep_nlohmann_json Threads::Threads)
 target_compile_definitions(cemkit PRIVATE CEM_VERSION="${PROJECT_VERSION}")
@@ -81,21 +78,5 @@ cemkit_add_model(cemkit_tasks HEADER ${tasks}/cartpole.hpp TYPE cem::tasks::Cart
 cemkit_add_model(cemkit_tasks HEADER ${tasks}/pendulum.hpp TYPE cem::tasks::Pendulum)
 
 if(CEMKIT_PROGRAM)
-  add_executable(cem
-    cli/cases.cpp
-    cli/commands.cpp
-    cli/csv.cpp
-    cli/main.cpp
-    cli/parse.cpp
-    cli/progress_bar.cpp
-    cli/report.cpp
-    cli/request.cpp
-    cli/run_csv.cpp
-    cli/server.cpp
-    cli/settings.cpp
-    cli/tasks.cpp
-    cli/view.cpp)
-  target_link_libraries(cem PRIVATE cemkit_tasks cemkit_internal cemkit_dep_CLI11
-                        cemkit_dep_httplib cemkit_dep_nlohmann_json cemkit_dep_tomlplusplus)
-  set_target_properties(cem PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_subdirectory(cli)
 endif()

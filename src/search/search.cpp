@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "search/keys.hpp"
@@ -100,6 +101,10 @@ bool Search::has_settled() const {
     }
   }
   return true;
+}
+
+void Search::set_model(ModelRef model) {
+  std::memcpy(view().model, model.data(), model.type().size);
 }
 
 void Search::restart(std::uint64_t solve) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "cem/any_model.hpp"
 #include "cem/options.hpp"
 #include "search/engine.hpp"
 #include "search/memory.hpp"
@@ -24,6 +25,8 @@ class Search {
 
   [[nodiscard]] const SearchView& view() const { return memory_.host; }
 
+  /// Copies the model, for the runs that follow.
+  void set_model(ModelRef model);
   /// Keeps the mean, within bounds, and resets all else. Each `solve` has its own random numbers.
   void restart(std::uint64_t solve);
   /// Takes over from one of another search's problems.

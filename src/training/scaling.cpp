@@ -1,4 +1,4 @@
-#include "fronts/scaling.hpp"
+#include "training/scaling.hpp"
 
 #include <algorithm>
 #include <cmath>

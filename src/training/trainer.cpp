@@ -9,7 +9,7 @@
 #include "base/require.hpp"
 #include "fronts/make_engine.hpp"
 #include "fronts/policy_runner.hpp"
-#include "fronts/scaling.hpp"
+#include "training/scaling.hpp"
 #include "model/checks.hpp"
 #include "search/keys.hpp"
 #include "search/search.hpp"
@@ -132,8 +132,7 @@ class AnyTrainer::Training {
                           .inputs = static_cast<int>(packed_.scaling.size())};
     auto search = std::make_unique<Search>(*engine_, options_, spec, validation_interval);
     const SearchView& view = search->view();
-    std::copy_n(static_cast<const std::byte*>(model.data()), model.type().size,
-                static_cast<std::byte*>(view.model));
+    search->set_model(model);
     std::ranges::copy(packed_.scaling, view.inputs);
     std::fill_n(view.lower, view.dimension, static_cast<float>(-limit::magnitude));
     std::fill_n(view.upper, view.dimension, static_cast<float>(limit::magnitude));

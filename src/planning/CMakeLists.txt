@@ -1,0 +1,1 @@
+target_sources(cemkit PRIVATE closed_loop.cpp mpc.cpp)

@@ -1,0 +1,1 @@
+target_sources(cemkit PRIVATE scaling.cpp trainer.cpp)

@@ -29,7 +29,7 @@ inline Grid cover_blocks(const Tiles& table, int problems) {
 
 // sample.cu
 
-/// Draws the candidates of a diagonal Gaussian, or the `normals` of a full one.
+/// Draws the candidates or, if their coordinates are correlated, their `normals`.
 struct SampleKernel {
   SearchView search;
   Tiles normals;
@@ -43,8 +43,21 @@ struct SampleKernel {
 struct CorrelateKernel {
   SearchView search;
   Tiles normals;
+  int iteration;
 
   [[nodiscard]] Grid grid() const { return cover_blocks(search.candidates, search.problems); }
+  CEM_DEVICE void operator()(Thread thread) const;
+};
+
+/// A thread goes along one control of one plan: it colours the `normals`, and shapes the controls.
+struct PlanShapeKernel {
+  SearchView search;
+  Tiles normals;
+  int iteration;
+
+  [[nodiscard]] Grid grid() const {
+    return cover(search.samples, search.plan.control_size, search.problems);
+  }
   CEM_DEVICE void operator()(Thread thread) const;
 };
 
@@ -53,7 +66,7 @@ struct NoiseKernel {
   SearchView search;
   int iteration;
 
-  [[nodiscard]] Grid grid() const { return cover_blocks(search.noise, 1); }
+  [[nodiscard]] Grid grid() const { return cover_blocks(search.noise, search.problems); }
   CEM_DEVICE void operator()(Thread thread) const;
 };
 
@@ -71,16 +84,26 @@ struct Ranking {
   }
 };
 
-/// Keys each candidate by its cost.
+/// Reduces each candidate's rollouts, and keys it by its cost.
 struct CostKeyKernel {
   SearchView search;
   Ranking ranking;
+  int iteration;
 
   [[nodiscard]] Grid grid() const { return cover(search.samples, 1, search.problems); }
   CEM_DEVICE void operator()(Thread thread) const;
 };
 
-/// Keys each candidate by its problem, so that a second stable sort separates the problems.
+/// Keys each candidate by its violation, so that a further stable sort puts the feasible first.
+struct ViolationKeyKernel {
+  SearchView search;
+  Ranking ranking;
+
+  [[nodiscard]] Grid grid() const { return cover(search.problems * search.samples, 1, 1); }
+  CEM_DEVICE void operator()(Thread thread) const;
+};
+
+/// Keys each candidate by its problem, so that a last stable sort separates the problems.
 struct ProblemKeyKernel {
   Ranking ranking;
   int count;
@@ -93,6 +116,7 @@ struct ProblemKeyKernel {
 struct StandingKernel {
   SearchView search;
   Ranking ranking;
+  int iteration;
 
   [[nodiscard]] Grid grid() const { return cover(search.problems, 1, 1); }
   CEM_DEVICE void operator()(Thread thread) const;
@@ -100,13 +124,15 @@ struct StandingKernel {
 
 // update.cu
 
-/// A block sums one coordinate over the elites, in a fixed order, and refits it.
+/// A block sums one coordinate over the candidates that count, in a fixed order, and refits it.
+/// It also copies that coordinate of the elites that are kept.
 struct RefitKernel {
   static constexpr int fan_in = 16;
   static constexpr int threads = fan_in * fan_in;
   struct Shared {
-    float sums[threads];
-    float sums_of_squares[threads];
+    float weights[threads];
+    float deviations[threads];
+    float squares[threads];
   };
 
   SearchView search;

@@ -3,7 +3,8 @@
 // The fused rollout kernels: network, dynamics and cost in one thread. NVRTC compiles them with the
 // model's header when a planner or trainer is set up.
 
-#include "cem/detail/jobs.hpp"
+#include "cem/detail/policy_jobs.hpp"
+#include "cem/detail/pricing.hpp"
 #include "kernels/thread.hpp"
 
 namespace cem::detail {
@@ -13,7 +14,7 @@ struct PlanKernel {
   using Job = PricingJob;
 
   CEM_INLINE static void run(const Job& job, Thread thread) {
-    if (thread.x >= job.search.samples) return;
+    if (thread.x >= job.search.population(job.iteration)) return;
     price_plan<Model, Single>(job, thread.problem, thread.x, thread.row);
   }
 };
@@ -23,7 +24,7 @@ struct PolicyKernel {
   using Job = PricingJob;
 
   CEM_INLINE static void run(const Job& job, Thread thread) {
-    if (thread.x >= job.search.samples) return;
+    if (thread.x >= job.search.population(job.iteration)) return;
     Single scratch[2 * Shape::widest];
     price_policy<Model>(job, Shape{}, scratch, thread.problem, thread.x, thread.row);
   }

@@ -3,6 +3,7 @@
 #include "kernels/kernels.hpp"
 #include "kernels/launch.cuh"
 #include "search/sampling.hpp"
+#include "search/shaping.hpp"
 
 namespace cem::detail {
 namespace {
@@ -24,29 +25,38 @@ CEM_DEVICE Normals draw(const Stream& stream, int member, int block) {
 }  // namespace
 
 CEM_DEVICE void SampleKernel::operator()(Thread thread) const {
-  if (thread.x >= search.samples) return;
+  if (thread.x >= search.population(iteration)) return;
   const Normals drawn =
       draw(search.candidate_stream(thread.problem, iteration), thread.x, thread.row);
-  if (search.covariance == nullptr) {
-    place_independent(search, thread.problem, thread.x, thread.row, drawn.values);
+  if (search.covariance == nullptr && search.colour == nullptr) {
+    Placer<Single>(search, thread.problem, thread.x).place_independent(thread.row, drawn.values);
   } else {
     store_block(normals, thread.problem, thread.x, thread.row, drawn.values);
   }
 }
 
 CEM_DEVICE void CorrelateKernel::operator()(Thread thread) const {
-  if (thread.x >= search.samples) return;
-  place_correlated<Single>(search, thread.problem, thread.x, thread.row, normals);
+  if (thread.x >= search.population(iteration)) return;
+  Placer<Single>(search, thread.problem, thread.x).place_correlated(thread.row, normals);
+}
+
+CEM_DEVICE void PlanShapeKernel::operator()(Thread thread) const {
+  if (thread.x >= search.population(iteration)) return;
+  if (search.colour != nullptr)
+    Placer<Single>(search, thread.problem, thread.x).place_coloured(thread.row, normals);
+  if (search.plan.shaped) shape_candidate<Single>(search, thread.problem, thread.x, thread.row);
 }
 
 CEM_DEVICE void NoiseKernel::operator()(Thread thread) const {
   if (thread.x >= search.scenarios()) return;
-  const Stream stream = noise_stream(search.settings->scenario_key, search.round(iteration));
-  store_block(search.noise, 0, thread.x, thread.row, draw(stream, thread.x, thread.row).values);
+  const Stream stream = search.process_noise_stream(thread.problem, iteration);
+  store_block(search.noise, thread.problem, thread.x, thread.row,
+              draw(stream, thread.x, thread.row).values);
 }
 
 template void launch(const SampleKernel&, CUstream_st*);
 template void launch(const CorrelateKernel&, CUstream_st*);
+template void launch(const PlanShapeKernel&, CUstream_st*);
 template void launch(const NoiseKernel&, CUstream_st*);
 
 }  // namespace cem::detail

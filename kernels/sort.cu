@@ -51,10 +51,10 @@ class Arena {
 }  // namespace
 
 Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
-  Work sort = [=, stream = stream(), arena = std::make_shared<Arena>(*this)] {
+  Work sort = [this, keys, values, count, arena = std::make_shared<Arena>(*this)] {
     try {
       // The stable form of sort_by_key, because ties must go to the lower candidate number.
-      thrust::stable_sort_by_key(thrust::cuda::par_nosync(*arena).on(stream), keys, keys + count,
+      thrust::stable_sort_by_key(thrust::cuda::par_nosync(*arena).on(stream()), keys, keys + count,
                                  values);
     } catch (const thrust::system_error& error) {
       throw Error(std::string("sorting on the GPU failed: ") + error.what());

@@ -1,5 +1,6 @@
 #include "kernels/kernels.hpp"
 #include "kernels/launch.cuh"
+#include "search/ranking.hpp"
 #include "search/refit.hpp"
 
 namespace cem::detail {
@@ -7,34 +8,42 @@ namespace cem::detail {
 CEM_DEVICE void RefitKernel::operator()(Thread thread, int phase, Shared& shared) const {
   const int problem = thread.problem;
   const int index = thread.x / threads;
-  const int elites = search.standing[problem].elites;
-  float sum = 0;
-  float sum_of_squares = 0;
+  const Standing& standing = search.standing[problem];
+  float weights = 0;
+  float deviations = 0;
+  float squares = 0;
   const auto gather = [&](int stride) {
     for (int i = 0; i < fan_in; ++i) {
-      sum += shared.sums[thread.in_block + i * stride];
-      sum_of_squares += shared.sums_of_squares[thread.in_block + i * stride];
+      weights += shared.weights[thread.in_block + i * stride];
+      deviations += shared.deviations[thread.in_block + i * stride];
+      squares += shared.squares[thread.in_block + i * stride];
     }
   };
 
   if (phase == 0) {
     const float mean = search.mean[search.coordinate(problem, index)];
-    for (int rank = thread.in_block; rank < elites; rank += threads) {
-      const float deviation =
-          search.candidates.at(problem, ranking.candidate(problem, rank), index) - mean;
-      sum += deviation;
-      sum_of_squares += deviation * deviation;
+    const bool all_count = search.settings->temperature > 0;
+    const int count = all_count ? search.population(iteration) : standing.elites;
+    for (int i = thread.in_block; i < count; i += threads) {
+      const float value =
+          search.candidates.at(problem, all_count ? i : ranking.candidate(problem, i), index);
+      const float weight = all_count ? exponential_weight<Single>(search, problem, i).part[0] : 1;
+      weights += weight;
+      deviations += weight * (value - mean);
+      squares += weight * cem::square(value - mean);
+      if (i < standing.kept) search.kept_elite(problem, i)[index] = value;
     }
   } else if (phase == 1 && thread.in_block < fan_in) {
     gather(fan_in);
-  } else if (phase == 2 && thread.in_block == 0 && elites > 0) {
+  } else if (phase == 2 && thread.in_block == 0 && standing.elites > 0) {
     gather(1);
-    refit_coordinate(search, problem, index, iteration, sum, sum_of_squares);
+    refit_coordinate(search, problem, index, iteration, {weights, deviations, squares});
   } else {
     return;
   }
-  shared.sums[thread.in_block] = sum;
-  shared.sums_of_squares[thread.in_block] = sum_of_squares;
+  shared.weights[thread.in_block] = weights;
+  shared.deviations[thread.in_block] = deviations;
+  shared.squares[thread.in_block] = squares;
 }
 
 CEM_DEVICE void CovarianceKernel::operator()(Thread thread) const {

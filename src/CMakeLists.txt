@@ -3,7 +3,9 @@ target_link_libraries(cemkit_base PRIVATE cemkit_internal)
 
 add_library(cemkit STATIC
   $<TARGET_OBJECTS:cemkit_base>
+  base/csv.cpp
   base/json.cpp
+  base/number_table.cpp
   cpu/cpu_engine.cpp
   cpu/thread_pool.cpp
   fronts/optimizer.cpp
@@ -12,7 +14,9 @@ add_library(cemkit STATIC
   fronts/tally.cpp
   model/any_model.cpp
   model/checks.cpp
+  search/colour.cpp
   search/memory.cpp
+  search/model_image.cpp
   search/search.cpp
   viewer/gallery.cpp
   viewer/numbers.cpp
@@ -23,7 +27,7 @@ add_library(cemkit STATIC
   viewer/scene.cpp
   page.inc)
 add_library(cemkit::cemkit ALIAS cemkit)
-foreach(folder planning policy training)
+foreach(folder planning policy tables training)
   add_subdirectory(${folder})
 endforeach()
 target_link_libraries(cemkit PUBLIC cemkit_headers

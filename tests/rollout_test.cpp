@@ -44,7 +44,13 @@ void check_plans(cem::SearchOptions options, const Model& model, const std::vect
   const int controls = type.control_size();
   const int inputs = type.state_size() + controls;
   options.samples = 45;
-  Rig rig(options, {steps * controls, 2, {&type, {}}, scenarios, steps, 2 * inputs});
+  Rig rig(options, {steps * controls,
+                    2,
+                    {&type, {}},
+                    scenarios,
+                    steps,
+                    2 * inputs,
+                    {type.state_size(), controls}});
   std::memcpy(rig.view.model, &model, sizeof model);
   std::ranges::copy(start, rig.view.inputs + inputs);
   std::fill_n(rig.view.lower, rig.view.dimension, -1.0F);

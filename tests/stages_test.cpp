@@ -173,7 +173,7 @@ TEST_P(Stages, SelectionAndRefitFollowTheTextbook) {
     rig.run([&](auto& stages) {
       stages.sample(0);
       rig.engine->upload(rig.memory.costs.buffer);
-      stages.select();
+      stages.select(0);
       stages.refit(0);
     });
 
@@ -208,7 +208,7 @@ TEST_P(Stages, ManyCandidatesAndCoordinatesAreRefitted) {
     rig.run([&](auto& stages) {
       stages.sample(0);
       rig.engine->upload(rig.memory.costs.buffer);
-      stages.select();
+      stages.select(0);
       stages.refit(0);
     });
     const Gaussian old{VectorXd::Zero(dimension), MatrixXd::Zero(dimension, dimension)};

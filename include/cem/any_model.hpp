@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstddef>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,7 +41,13 @@ class AnyModel {
   template <ModelStruct Model>
   AnyModel(const Model& model) : AnyModel(ModelRef(model)) {}
 
-  operator ModelRef() const { return {*type_, bytes_.data()}; }
+  AnyModel(const AnyModel& other) : AnyModel(other, other.name_) {}
+  AnyModel(AnyModel&& other) noexcept = default;
+  AnyModel& operator=(const AnyModel& other) { return *this = AnyModel(other); }
+  AnyModel& operator=(AnyModel&& other) noexcept = default;
+  ~AnyModel() = default;
+
+  operator ModelRef() const { return {*type_, data_.get()}; }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<std::string>& state_names() const { return type_->state_names; }
@@ -51,15 +58,20 @@ class AnyModel {
     return type_->observation_names;
   }
 
-  /// Every field with its value, in field-list order.
+  /// Every number among the fields with its value, in field-list order.
   [[nodiscard]] std::vector<std::pair<std::string, double>> fields() const;
   /// Throws InputError for an unknown name, or a value that the field cannot hold.
   void set(std::string_view field, double value);
 
+  /// The names of its Grids, Paths and Mlps, each with a checksum of its contents.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> tables() const;
+  /// Reads one of those from a file. Throws InputError, and changes nothing, if that fails.
+  void load(std::string_view table, const std::filesystem::path& file);
+
  private:
   const detail::ModelType* type_;
   std::string name_;
-  std::vector<std::byte> bytes_;
+  std::shared_ptr<void> data_;  // never shared: it only carries the deleter
 };
 
 /// The library's default options, as the model's `plan_defaults` or `train_defaults` adjusts them.

@@ -26,6 +26,8 @@ class Episode {
   /// Of all steps, and the final cost.
   [[nodiscard]] float cost() const { return record_[Layout::cost]; }
   [[nodiscard]] float final_cost() const { return record_[Layout::final_cost]; }
+  /// The model's `violation`, summed over the steps. An episode with any has no success.
+  [[nodiscard]] float violation() const { return record_[Layout::violation]; }
   [[nodiscard]] bool success() const { return record_[Layout::success] != 0; }
 
   /// The state before a step. From `steps()` on it is the final state.
@@ -60,6 +62,15 @@ struct EpisodeOptions {
   std::vector<float> starts;
   /// Called for each episode, in order.
   std::function<void(const Episode&)> on_episode;
+
+  // The rest is for `run_closed_loop`. Controls are rows, as for AnyMpc.
+
+  /// What is simulated, if it is not what the planner believes: the same type with other fields.
+  std::optional<AnyModel> plant{};
+  /// Where each episode's first search starts.
+  std::vector<float> initial_plan{};
+  /// Added to every call.
+  std::vector<std::vector<float>> candidates{};
 };
 
 struct Score {
@@ -69,6 +80,8 @@ struct Score {
   double cost = 0;
   /// Present if the model defines `success`.
   std::optional<double> success_rate;
+  /// The share of episodes that broke a constraint, if the model defines `violation`.
+  std::optional<double> violation_rate{};
 };
 
 struct ClosedLoopScore : Score {
@@ -77,6 +90,10 @@ struct ClosedLoopScore : Score {
   double median_ms = 0, p99_ms = 0, max_ms = 0;
   /// Steps at which planning failed, or at which the state was no longer finite.
   std::int64_t failed_plans = 0;
+  /// These three are over the other plans.
+  std::int64_t infeasible_plans = 0;
+  double mean_iterations = 0;
+  std::vector<CostTerm> plan_terms;
 };
 
 /// Drawn starts are never those that training used. One seed gives `evaluate` and
@@ -87,9 +104,14 @@ Score evaluate(ModelRef model, const Policy& policy, const EpisodeOptions& episo
 /// Sees each plan, outside the timing. It may ask the planner for its elites.
 using PlanObserver = std::function<void(int step, const AnyPlan& plan, AnyMpc& planner)>;
 
-/// Simulates the model under MPC, planning afresh at every step.
+/// Simulates the model under MPC, `options.batch` episodes at a time, with the options' delay. If
+/// the control period is not a whole number of steps, the episode has more and shorter steps.
 ClosedLoopScore run_closed_loop(ModelRef model, const MpcOptions& options,
                                 const EpisodeOptions& episodes = {},
                                 const PlanObserver& on_plan = {});
+
+/// Applies the same rows of controls, clipped to the bounds, in each episode. They set its length.
+Score run_open_loop(ModelRef model, std::vector<float> controls,
+                    const EpisodeOptions& episodes = {}, std::uint64_t seed = 0);
 
 }  // namespace cem

@@ -30,6 +30,13 @@ CEM_INLINE auto apply(const Function& function, const Operands&... operands) {
   }
 }
 
+/// Whether a condition holds in any lane.
+CEM_INLINE bool any(bool condition) { return condition; }
+template <class Kind>
+CEM_INLINE bool any(const number::Mask<Kind>& condition) {
+  return condition.any();
+}
+
 /// As `apply`, but whole numbers count as doubles, as they do in <cmath>.
 template <class Function, class... Operands>
 CEM_INLINE auto apply_real(const Function& function, const Operands&... operands) {

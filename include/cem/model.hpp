@@ -5,5 +5,8 @@
 #include "cem/canvas.hpp"
 #include "cem/choices.hpp"
 #include "cem/fields.hpp"
+#include "cem/grid.hpp"
 #include "cem/math.hpp"
+#include "cem/mlp.hpp"
+#include "cem/path.hpp"
 #include "cem/random.hpp"

@@ -12,17 +12,18 @@ struct Range {
   CEM_FIELDS(low, high)
 };
 
-/// The random numbers of one episode, handed to a model's `start`.
+/// The random numbers of one episode, handed to a model's `start` and `randomize`.
 ///
 /// Draw in separate statements or inside braces. C++ leaves the order of function arguments and of
 /// operands open, so `random.normal() - random.normal()` can differ between back ends.
 template <class T>
 class Random {
  public:
-  CEM_INLINE Random(const detail::Stream& stream, detail::Members members)
-      : stream_(stream), members_(members) {}
+  CEM_INLINE Random(const detail::Stream& stream, detail::Members members, bool nominal = false)
+      : stream_(stream), members_(members), nominal_(nominal) {}
 
   CEM_INLINE T uniform(const T& low, const T& high) {
+    if (nominal_) return (low + high) / 2;
     if (uniforms_.left == 0) {
       const auto block = next_block();
       CEM_UNROLL
@@ -35,8 +36,15 @@ class Random {
 
   /// Mean 0, standard deviation 1.
   CEM_INLINE T normal() {
+    if (nominal_) return 0;
     if (normals_.left == 0) next_block().normals(normals_.values);
     return normals_.pop();
+  }
+
+  /// On a new generator, does what that many calls of `normal` would.
+  CEM_INLINE void skip_normals(std::uint32_t count) {
+    blocks_used_ = count / 4;
+    for (std::uint32_t i = 0; i < count % 4; ++i) normal();
   }
 
  private:
@@ -58,6 +66,7 @@ class Random {
 
   detail::Stream stream_;
   detail::Members members_;
+  bool nominal_;
   std::uint32_t blocks_used_ = 0;
   Queue uniforms_;
   Queue normals_;

@@ -29,6 +29,8 @@ constexpr auto names(InstructionSet /*tag*/) {
 }
 constexpr auto names(Covariance /*tag*/) { return std::array{"diagonal", "full"}; }
 constexpr auto names(NoiseSchedule /*tag*/) { return std::array{"constant", "decreasing"}; }
+constexpr auto names(Method /*tag*/) { return std::array{"cem", "icem", "mppi"}; }
+constexpr auto names(Risk /*tag*/) { return std::array{"mean", "worst", "cvar"}; }
 constexpr auto names(Activation /*tag*/) {
   return std::array{"leaky_relu", "relu", "linear", "tanh", "silu"};
 }

@@ -41,6 +41,17 @@ std::string join(const Items& items, std::string_view separator = ", ") {
   return text;
 }
 
+std::string_view trim(std::string_view text);
+
+/// Reads the whole of a text as a number, in any locale. Space around it and a plus sign are fine.
+template <class Number>
+bool read_number(std::string_view text, Number& value) {
+  text = trim(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && end == text.data() + text.size();
+}
+
 /// Users' text for a message: in quotes, shortened, and with control characters made visible.
 std::string quote(std::string_view text);
 

@@ -71,10 +71,10 @@ class CpuStages final : public Stages {
         rollouts_(pricing.model != nullptr ? pricing.model->cpu.at(variant) : nullptr),
         network_(pricing.network),
         search_(search),
-        tiles_(search.candidates.tiles()),
-        chunks_(divide_up(tiles_, tiles_per_chunk)),
-        keys_(search.problems, static_cast<std::size_t>(tiles_) * tile_size),
-        weights_(search.problems, static_cast<std::size_t>(tiles_) * tile_size),
+        chunks_(divide_up(search.candidates.tiles(), tiles_per_chunk)),
+        keys_(search.problems, search.prices.floats_per_problem()),
+        weights_(search.problems, search.prices.floats_per_problem() / search.prices.rows),
+        total_weights_(search.problems),
         sums_(search.problems * chunks_, std::size_t{2} * search.dimension),
         totals_(search.problems, std::size_t{2} * search.dimension),
         covariance_scratch_(search.covariance != nullptr ? search.problems : 0,
@@ -82,52 +82,67 @@ class CpuStages final : public Stages {
         network_scratch_(network_scratch(pool, network_)) {}
 
   void sample(int iteration) override {
-    for_each_part(tiles_, [&](int problem, int tile, int /*thread*/) {
+    for_each_part(tiles(iteration), [&](int problem, int tile, int /*thread*/) {
       simd_.sample_tile(search_, iteration, problem, tile);
     });
   }
 
   void sample_and_price(int iteration) override {
     if (search_.noise.rows > 0) {
-      pool_.for_each(search_.noise.tiles(),
-                     [&](int tile, int /*thread*/) { simd_.draw_noise(search_, iteration, tile); });
+      for_each_part(search_.noise.tiles(), [&](int problem, int tile, int /*thread*/) {
+        simd_.draw_noise(search_, iteration, problem, tile);
+      });
     }
     const PricingJob job{search_, iteration};
     const DynamicShape shape = network_.dynamic();
-    for_each_part(tiles_, [&](int problem, int tile, int thread) {
+    for_each_part(tiles(iteration), [&](int problem, int tile, int thread) {
       simd_.sample_tile(search_, iteration, problem, tile);
       if (network_.layers.empty()) {
         rollouts_->price_plans(job, problem, tile);
       } else {
         rollouts_->price_policies(job, shape, network_scratch_[thread], problem, tile);
       }
+      simd_.reduce_tile(search_, problem, tile);
     });
   }
 
-  void select() override {
+  void select(int iteration) override {
     pool_.for_each(search_.problems, [&](int problem, int /*thread*/) {
-      simd_.select(search_, problem, keys_[problem], weights_[problem]);
+      for (int tile = 0; rollouts_ == nullptr && tile < tiles(iteration); ++tile)
+        simd_.reduce_tile(search_, problem, tile);
+      total_weights_[problem] =
+          simd_.select(search_, iteration, problem, keys_[problem], weights_[problem]);
     });
   }
 
   void refit(int iteration) override {
-    for_each_part(chunks_, [&](int problem, int chunk, int /*thread*/) {
-      simd_.sum_elites(search_, problem, chunk, weights_[problem],
-                       sums_[problem * chunks_ + chunk]);
+    const int chunks = divide_up(tiles(iteration), tiles_per_chunk);
+    for_each_part(chunks, [&](int problem, int chunk, int /*thread*/) {
+      const int first = chunk * tiles_per_chunk;
+      simd_.sum_elites(search_, problem, first, std::min(first + tiles_per_chunk, tiles(iteration)),
+                       weights_[problem], sums_[problem * chunks_ + chunk]);
     });
     pool_.for_each(search_.problems, [&](int problem, int /*thread*/) {
-      if (search_.standing[problem].elites > 0) finish_refit(iteration, problem);
+      if (search_.standing[problem].elites > 0) finish_refit(iteration, problem, chunks);
     });
   }
 
  private:
+  /// Tiles whose elites are summed together. It is fixed, so the order of additions is the same for
+  /// any number of threads.
+  static constexpr int tiles_per_chunk = 8;
+
+  [[nodiscard]] int tiles(int iteration) const {
+    return divide_up(search_.population(iteration), tile_size);
+  }
+
   template <class Body>
   void for_each_part(int parts, const Body& body) {
     pool_.for_each(search_.problems * parts,
                    [&](int index, int thread) { body(index / parts, index % parts, thread); });
   }
 
-  void finish_refit(int iteration, int problem) {
+  void finish_refit(int iteration, int problem, int chunks) {
     if (search_.covariance != nullptr) {
       simd_.refit_covariance(search_, iteration, problem, weights_[problem],
                              covariance_scratch_[problem]);
@@ -135,11 +150,12 @@ class CpuStages final : public Stages {
     double* totals = totals_[problem];
     const int count = 2 * search_.dimension;
     std::fill_n(totals, count, 0.0);
-    for (int chunk = 0; chunk < chunks_; ++chunk) {
+    for (int chunk = 0; chunk < chunks; ++chunk) {
       std::transform(totals, totals + count, sums_[problem * chunks_ + chunk], totals, std::plus{});
     }
     for (int index = 0; index < search_.dimension; ++index, totals += 2) {
-      refit_coordinate(search_, problem, index, iteration, totals[0], totals[1]);
+      refit_coordinate(search_, problem, index, iteration,
+                       {total_weights_[problem], totals[0], totals[1]});
     }
   }
 
@@ -148,10 +164,10 @@ class CpuStages final : public Stages {
   const CpuRollouts* rollouts_;
   NetworkShape network_;
   SearchView search_;
-  int tiles_;
   int chunks_;
   Arrays<std::uint32_t> keys_;
   Arrays<float> weights_;
+  std::vector<double> total_weights_;
   Arrays<float> sums_;
   Arrays<double> totals_;
   Arrays<double> covariance_scratch_;
@@ -174,6 +190,9 @@ class CpuEngine final : public Engine {
   void upload(const Buffer& /*buffer*/) override {}
   void download(const Buffer& /*buffer*/) override {}
   void wait() override {}
+  void on_host(int count, FunctionRef<void(int)> task) override {
+    pool_.for_each(count, [&](int index, int /*thread*/) { task(index); });
+  }
   Work record(Work work) override { return work; }
 
   std::unique_ptr<Stages> make_stages(const SearchView& search, const Pricing& pricing) override {

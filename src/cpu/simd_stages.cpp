@@ -3,10 +3,12 @@
 #include "cpu/simd_stages.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "cem/detail/lanes.hpp"
 #include "search/ranking.hpp"
 #include "search/sampling.hpp"
+#include "search/shaping.hpp"
 
 namespace cem::detail {
 namespace {
@@ -27,76 +29,130 @@ void store_normals(const Stream& stream, const Tiles& table, int problem, int me
   });
 }
 
+void draw_candidates(const SearchView& search, int iteration, int problem, int candidate) {
+  const Stream stream = search.candidate_stream(problem, iteration);
+  const Placer<Lanes> placer(search, problem, candidate);
+  if (search.covariance == nullptr && search.colour == nullptr) {
+    for_normal_blocks(stream, candidate, search.dimension, [&](int block, const auto& normals) {
+      placer.place_independent(block, normals);
+    });
+    return;
+  }
+  store_normals(stream, search.candidates, problem, candidate);
+  if (search.colour != nullptr) {
+    for (int control = 0; control < search.plan.control_size; ++control)
+      placer.place_coloured(control, search.candidates);
+    return;
+  }
+  for (int block = divide_up(search.dimension, rows_per_block) - 1; block >= 0; --block) {
+    placer.place_correlated(block, search.candidates);
+  }
+}
+
 // The view is copied because a SIMD store may alias anything, which would force it to be reread.
 [[gnu::flatten]] void sample_tile(const SearchView& shared, int iteration, int problem, int tile) {
   const SearchView search = shared;
-  const Stream stream = search.candidate_stream(problem, iteration);
   for_lanes(tile, [&](int candidate) {
-    if (search.covariance == nullptr) {
-      for_normal_blocks(stream, candidate, search.dimension, [&](int block, const auto& normals) {
-        place_independent(search, problem, candidate, block, normals);
-      });
-      return;
-    }
-    store_normals(stream, search.candidates, problem, candidate);
-    for (int block = divide_up(search.dimension, rows_per_block) - 1; block >= 0; --block) {
-      place_correlated<Lanes>(search, problem, candidate, block, search.candidates);
-    }
+    draw_candidates(search, iteration, problem, candidate);
+    for (int control = 0; search.plan.shaped && control < search.plan.control_size; ++control)
+      shape_candidate<Lanes>(search, problem, candidate, control);
   });
 }
 
-[[gnu::flatten]] void draw_noise(const SearchView& search, int iteration, int tile) {
-  const Stream stream = noise_stream(search.settings->scenario_key, search.round(iteration));
-  for_lanes(tile, [&](int scenario) { store_normals(stream, search.noise, 0, scenario); });
+[[gnu::flatten]] void draw_noise(const SearchView& search, int iteration, int problem, int tile) {
+  const Stream stream = search.process_noise_stream(problem, iteration);
+  for_lanes(tile, [&](int scenario) { store_normals(stream, search.noise, problem, scenario); });
 }
 
-int count_below(const std::uint32_t* keys, int count, std::uint32_t limit) {
+[[gnu::flatten]] void reduce_tile(const SearchView& search, int problem, int tile) {
+  for_lanes(tile, [&](int candidate) { reduce_rollouts<Lanes>(search, problem, candidate); });
+}
+
+template <class Key>
+int count_below(std::span<const Key> keys, Key limit) {
   int below = 0;
-  for (int i = 0; i < count; ++i) below += keys[i] < limit ? 1 : 0;
+  for (const Key key : keys) below += key < limit ? 1 : 0;
   return below;
 }
 
-/// A key with at most `rank` keys below it, and at least `rank` not above it. Counting has no
-/// branches, so bisecting on the key's bits is several times faster than std::nth_element.
-std::uint32_t threshold(const std::uint32_t* keys, int count, int rank) {
-  std::uint32_t found = 0;
-  for (std::uint32_t bit = 1U << 31U; bit != 0; bit >>= 1U) {
-    const int below = count_below(keys, count, found | bit);
-    if (below <= rank) found |= bit;
-    if (below == rank) break;
+/// Sets the weights of the `count` lowest keys to 1, and the others to 0. Counting has no branches,
+/// so bisecting on the key's bits is several times faster than std::nth_element.
+template <class Key>
+void mark_lowest(std::span<const Key> keys, int count, float* weights) {
+  Key limit = 0;
+  int below = 0;
+  for (Key bit = ~(~Key{0} >> 1U); bit != 0 && below < count; bit >>= 1U) {
+    if (const int more = count_below(keys, limit | bit); more <= count) {
+      limit |= bit;
+      below = more;
+    }
   }
-  return found;
-}
-
-void select(const SearchView& search, int problem, std::uint32_t* keys, float* weights) {
-  const int padded = search.costs.tiles() * tile_size;
-  for (int first = 0; first < padded; first += Lanes::lanes) {
-    candidate_cost<Lanes>(search, problem, first).store(weights + first);
-  }
-  std::transform(weights, weights + padded, keys, [](float cost) { return rank_key(cost); });
-  std::fill(keys + search.samples, keys + padded, invalid_key);
-
-  std::uint32_t lowest = invalid_key;
-  for (int i = 0; i < padded; ++i) lowest = std::min(lowest, keys[i]);
-  const auto leader = static_cast<int>(std::find(keys, keys + padded, lowest) - keys);
-  update_standing(search, problem, count_below(keys, padded, invalid_key), leader);
-
-  const int elites = search.standing[problem].elites;
-  const std::uint32_t limit = threshold(keys, padded, elites);
-  for (int i = 0; i < padded; ++i) weights[i] = keys[i] < limit ? 1.0F : 0.0F;
-  for (int i = 0, tied = elites - count_below(keys, padded, limit); tied > 0; ++i) {
+  for (std::size_t i = 0; i < keys.size(); ++i) weights[i] = keys[i] < limit ? 1.0F : 0.0F;
+  for (int i = 0; below < count; ++i) {
     if (keys[i] != limit) continue;
     weights[i] = 1;
-    --tied;
+    ++below;
   }
+}
+
+void keep_elites(const SearchView& search, int problem, const float* weights) {
+  for (int candidate = 0, slot = 0; slot < search.standing[problem].kept; ++candidate) {
+    if (weights[candidate] == 0) continue;
+    float* to = search.kept_elite(problem, slot++);
+    for (int row = 0; row < search.dimension; ++row)
+      to[row] = search.candidates.at(problem, candidate, row);
+  }
+}
+
+template <class Key>
+double select_by(const SearchView& search, int iteration, int problem, Key* keys, float* weights) {
+  const int population = search.population(iteration);
+  const int padded = divide_up(population, tile_size) * tile_size;
+  for (int i = population; i < padded; ++i) search.prices.at(problem, i, 0) = NAN;
+  for (int first = 0; first < padded; first += tile_size) {
+    const float* prices = search.prices.column(problem, first);
+    for (int i = 0; i < tile_size; ++i) {
+      if constexpr (sizeof(Key) == sizeof(float)) {
+        keys[first + i] = cost_key(prices[i]);
+      } else {
+        keys[first + i] = rank_key({prices[i], prices[tile_size + i]});
+      }
+    }
+  }
+
+  const std::span<const Key> all(keys, padded);
+  Key lowest = invalid_key<Key>;
+  for (const Key key : all) lowest = std::min(lowest, key);
+  const auto leader = static_cast<int>(std::ranges::find(all, lowest) - all.begin());
+  update_standing(search, problem, iteration, count_below(all, invalid_key<Key>), leader);
+
+  const Standing& standing = search.standing[problem];
+  if (standing.kept > 0) {
+    mark_lowest(all, standing.kept, weights);
+    keep_elites(search, problem, weights);
+  }
+  if (search.settings->temperature == 0) {
+    mark_lowest(all, standing.elites, weights);
+    return standing.elites;
+  }
+  double total = 0;
+  for (int first = 0; first < padded; first += Lanes::lanes) {
+    const Lanes weight = exponential_weight<Lanes>(search, problem, first);
+    weight.store(weights + first);
+    total += add_lanes(weight);
+  }
+  return total;
+}
+
+double select(const SearchView& search, int iteration, int problem, void* keys, float* weights) {
+  return search.constrained()
+             ? select_by(search, iteration, problem, static_cast<std::uint64_t*>(keys), weights)
+             : select_by(search, iteration, problem, static_cast<std::uint32_t*>(keys), weights);
 }
 
 // Weighting every candidate costs less than gathering the elites from their tiles.
-void sum_elites(const SearchView& search, int problem, int chunk, const float* weights,
-                float* sums) {
-  using V = Lanes::V;
-  const int first_tile = chunk * tiles_per_chunk;
-  const int end_tile = std::min(first_tile + tiles_per_chunk, search.candidates.tiles());
+void sum_elites(const SearchView& search, int problem, int first_tile, int end_tile,
+                const float* weights, float* sums) {
   for (int row = 0; row < search.dimension; ++row) {
     const Lanes mean = search.mean[search.coordinate(problem, row)];
     Lanes sum = 0;
@@ -109,17 +165,14 @@ void sum_elites(const SearchView& search, int problem, int chunk, const float* w
         sum_of_squares += weighted * deviation;
       });
     }
-    for (const Lanes& lanes : {sum, sum_of_squares}) {
-      V total = lanes.part[0];
-      for (int i = 1; i < Lanes::parts; ++i) total += lanes.part[i];
-      *sums++ = add_lanes(total);
-    }
+    *sums++ = add_lanes(sum);
+    *sums++ = add_lanes(sum_of_squares);
   }
 }
 
 }  // namespace
 
-extern "C" const SimdStages CEM_ENTRY{sample_tile, draw_noise, select, sum_elites,
-                                      refit_covariance};
+extern "C" const SimdStages CEM_ENTRY{sample_tile, draw_noise, reduce_tile,
+                                      select,      sum_elites, refit_covariance};
 
 }  // namespace cem::detail

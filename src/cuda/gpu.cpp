@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <exception>
+#include <utility>
 
 #include "base/text.hpp"
 #include "cem/error.hpp"
@@ -83,12 +84,12 @@ std::string Gpu::probe() {
 
 // The deleters here and below drop their status: they run in destructors, and whatever made them
 // fail has been thrown already or will be by the next call.
-Gpu::Gpu() {
+Gpu::Gpu(CUstream_st* stream, std::string kernel_cache) : kernel_cache_(std::move(kernel_cache)) {
   CEM_CUDA(cudaGetDevice(&device_));
   make_current();
-  cudaStream_t stream = nullptr;
-  CEM_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  stream_ = {stream, cudaStreamDestroy};
+  CEM_CUDA(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+  own_stream_ = {stream_, cudaStreamDestroy};
+  if (stream != nullptr) stream_ = stream;
 }
 
 void Gpu::make_current() const { CEM_CUDA(cudaSetDevice(device_)); }
@@ -119,7 +120,9 @@ void Gpu::copy(void* to, const void* from, std::size_t bytes) {
 void Gpu::wait() { CEM_CUDA(cudaStreamSynchronize(stream())); }
 
 Gpu::Work Gpu::record(const Work& work) {
-  CEM_CUDA(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
+  // Never on the caller's stream: the default one cannot be captured, and another may be in use.
+  CEM_CUDA(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal));
+  CUstream_st* const usual = std::exchange(stream_, own_stream_.get());
   std::exception_ptr failure;
   try {
     work();
@@ -127,7 +130,7 @@ Gpu::Work Gpu::record(const Work& work) {
     failure = std::current_exception();
   }
   cudaGraph_t captured = nullptr;
-  const cudaError_t status = cudaStreamEndCapture(stream(), &captured);
+  const cudaError_t status = cudaStreamEndCapture(std::exchange(stream_, usual), &captured);
   const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> graph(captured, cudaGraphDestroy);
   if (failure) std::rethrow_exception(failure);
   check_cuda(status, "capturing a CUDA graph");
@@ -143,7 +146,8 @@ Gpu::Work Gpu::record(const Work& work) {
 }
 
 Gpu::RolloutKernel Gpu::load(const char* source, const std::string& kernel) {
-  const std::string cubin = cached_cubin(rollout_program(source, kernel, architecture(device_)));
+  const std::string cubin =
+      cached_cubin(rollout_program(source, kernel, architecture(device_)), kernel_cache_);
   CUmodule loaded = nullptr;
   check_driver(driver().cuModuleLoadData(&loaded, cubin.data()), "cuModuleLoadData");
   const std::shared_ptr<CUmod_st> module(loaded, driver().cuModuleUnload);

@@ -22,9 +22,11 @@ class Gpu {
   /// The device's name. Throws Error, saying why, if no device can be used.
   static std::string probe();
 
-  Gpu();
+  /// With no stream it makes its own. `kernel_cache` is as in ComputeOptions.
+  Gpu(CUstream_st* stream, std::string kernel_cache);
 
-  [[nodiscard]] CUstream_st* stream() const { return stream_.get(); }
+  /// Where work goes now.
+  [[nodiscard]] CUstream_st* stream() const { return stream_; }
 
   /// Both return zeroed memory, or throw InputError if there is not that much.
   std::shared_ptr<std::byte> allocate(std::size_t bytes);
@@ -50,7 +52,9 @@ class Gpu {
   void make_current() const;
 
   int device_ = 0;
-  std::shared_ptr<CUstream_st> stream_;
+  std::shared_ptr<CUstream_st> own_stream_;
+  CUstream_st* stream_ = nullptr;
+  std::string kernel_cache_;
 };
 
 }  // namespace cem::detail

@@ -1,5 +1,10 @@
 #include "cuda/gpu_engine.hpp"
 
+#include <algorithm>
+#include <optional>
+
+#include "cpu/thread_pool.hpp"
+#include "cuda/cubin_cache.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/kernel_names.hpp"
 #include "kernels/kernels.hpp"
@@ -16,6 +21,7 @@ class GpuStages final : public Stages {
         normals_(search.candidates) {
     ranking_ = {allocate<std::uint32_t>(count_), allocate<int>(count_), search.samples};
     sort_ = gpu.make_sort(ranking_.keys, ranking_.order, count_);
+    // Colouring works in place, but threads that correlate read each other's rows.
     if (search.covariance != nullptr) {
       normals_.data = allocate<float>(search.problems * normals_.floats_per_problem());
       exact_factor_ = allocate<double>(search.entry(search.problems, 0, 0));
@@ -27,7 +33,9 @@ class GpuStages final : public Stages {
 
   void sample(int iteration) override {
     run(SampleKernel{search_, normals_, iteration});
-    if (search_.covariance != nullptr) run(CorrelateKernel{search_, normals_});
+    if (search_.covariance != nullptr) run(CorrelateKernel{search_, normals_, iteration});
+    if (search_.colour != nullptr || search_.plan.shaped)
+      run(PlanShapeKernel{search_, normals_, iteration});
   }
 
   void sample_and_price(int iteration) override {
@@ -37,14 +45,18 @@ class GpuStages final : public Stages {
     rollout_(cover(search_.samples, search_.scenarios(), search_.problems), &job);
   }
 
-  void select() override {
-    run(CostKeyKernel{search_, ranking_});
+  void select(int iteration) override {
+    run(CostKeyKernel{search_, ranking_, iteration});
     sort_();
+    if (search_.constrained()) {
+      run(ViolationKeyKernel{search_, ranking_});
+      sort_();
+    }
     if (search_.problems > 1) {
       run(ProblemKeyKernel{ranking_, count_});
       sort_();
     }
-    run(StandingKernel{search_, ranking_});
+    run(StandingKernel{search_, ranking_, iteration});
   }
 
   void refit(int iteration) override {
@@ -78,6 +90,10 @@ class GpuStages final : public Stages {
 
 class GpuEngine final : public Engine {
  public:
+  GpuEngine(const ComputeOptions& options, int threads)
+      : gpu_(static_cast<CUstream_st*>(options.cuda_stream), options.kernel_cache),
+        threads_(threads) {}
+
   [[nodiscard]] Backend backend() const override { return Backend::cuda; }
 
   Buffer allocate(std::size_t bytes, Access access) override {
@@ -92,6 +108,10 @@ class GpuEngine final : public Engine {
     gpu_.copy(buffer.host.get(), buffer.device.get(), buffer.bytes);
   }
   void wait() override { gpu_.wait(); }
+  void on_host(int count, FunctionRef<void(int)> task) override {
+    if (!pool_) pool_.emplace(std::min(threads_, count));
+    pool_->for_each(count, [&](int index, int /*thread*/) { task(index); });
+  }
   Work record(Work work) override { return gpu_.record(work); }
 
   std::unique_ptr<Stages> make_stages(const SearchView& search, const Pricing& pricing) override {
@@ -105,12 +125,22 @@ class GpuEngine final : public Engine {
 
  private:
   Gpu gpu_;
+  int threads_;
+  std::optional<ThreadPool> pool_;  // only a batch has work for more than one thread
 };
 
 }  // namespace
 
+void compile_into_cache(const ModelType& model, int architecture, const std::string& folder) {
+  require_nvrtc_support(architecture);
+  store_cubin(rollout_program(model.gpu_source, pricing_kernel_name(model.name, {}), architecture),
+              folder);
+}
+
 std::string probe_gpu() { return Gpu::probe(); }
 
-std::unique_ptr<Engine> make_gpu_engine() { return std::make_unique<GpuEngine>(); }
+std::unique_ptr<Engine> make_gpu_engine(const ComputeOptions& options, int threads) {
+  return std::make_unique<GpuEngine>(options, threads);
+}
 
 }  // namespace cem::detail

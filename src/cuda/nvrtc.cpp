@@ -61,8 +61,8 @@ void require_nvrtc_support(int architecture) {
   std::vector<int> supported(count);
   check(nvrtc().nvrtcGetSupportedArchs(supported.data()));
   if (std::ranges::find(supported, architecture) == supported.end()) {
-    throw Error(
-        concat(compiler_name(), " cannot compile for this GPU, which is sm_", architecture));
+    throw InputError(concat("the GPU's architecture is ", architecture, ", but must be one that ",
+                            compiler_name(), " knows: ", join(supported)));
   }
 }
 

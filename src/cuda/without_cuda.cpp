@@ -9,6 +9,13 @@ constexpr const char* reason = "this build of cemkit was made without CUDA";
 
 std::string probe_gpu() { throw Error(reason); }
 
-std::unique_ptr<Engine> make_gpu_engine() { throw Error(reason); }
+std::unique_ptr<Engine> make_gpu_engine(const ComputeOptions& /*options*/, int /*threads*/) {
+  throw Error(reason);
+}
+
+void compile_into_cache(const ModelType& /*model*/, int /*architecture*/,
+                        const std::string& /*folder*/) {
+  throw Error(reason);
+}
 
 }  // namespace cem::detail

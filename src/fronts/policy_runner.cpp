@@ -1,7 +1,6 @@
 #include "fronts/policy_runner.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <tuple>
 
 #include "base/require.hpp"
@@ -18,8 +17,9 @@ constexpr int floats_per_batch = 1 << 21;
 
 PolicyRunner::PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& policy,
                            EpisodeOptions episodes)
-    : engine_(engine), type_(model.type()), episodes_(std::move(episodes)) {
+    : engine_(engine), type_(model.type()), model_(engine, type_), episodes_(std::move(episodes)) {
   const Tally tally(type_, episodes_);
+  check_tables(model);
   job_.steps = episode_steps(model);
   job_.traced = tally.traced();
   const int rows = type_.record().step(job_.traced ? job_.steps : 0);
@@ -37,7 +37,7 @@ PolicyRunner::PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& p
   std::tie(job_.model, job_.scaling, job_.weights, std::ignore) =
       carve(Carver(inputs_.device.get()));
   const auto [bytes, scaling, weights, size] = carve(Carver(inputs_.host.get()));
-  std::memcpy(bytes, model.data(), type_.size);
+  model_.update(model, bytes);
   std::ranges::copy(policy.scaling, scaling);
   weights_ = weights;
 

@@ -8,6 +8,7 @@
 #include "policy/packed_policy.hpp"
 #include "search/engine.hpp"
 #include "search/memory.hpp"
+#include "search/model_image.hpp"
 
 namespace cem::detail {
 
@@ -22,6 +23,7 @@ class PolicyRunner {
  private:
   Engine& engine_;
   const ModelType& type_;
+  ModelImage model_;
   EpisodeOptions episodes_;
   Engine::EpisodeKernel kernel_;
   Buffer inputs_;

@@ -49,16 +49,17 @@ std::unique_ptr<detail::Engine> detail::make_engine(const ComputeOptions& option
     refuse("instruction_set", name_of(options.instruction_set),
            "one that this CPU has; its widest is ", name_of(widest));
   }
+  const int threads = options.threads == 0 ? available_cores() : options.threads;
   if (options.backend != Backend::cpu) {
     const GpuStatus gpu = gpu_status();
-    if (gpu.available) return make_gpu_engine();
+    if (gpu.available) return make_gpu_engine(options, threads);
     if (options.backend == Backend::cuda) {
       throw InputError(concat("backend is cuda, but no GPU can be used: ", gpu.description));
     }
   }
   return make_cpu_engine(
       options.instruction_set == InstructionSet::automatic ? widest : options.instruction_set,
-      options.threads == 0 ? available_cores() : options.threads);
+      threads);
 }
 
 }  // namespace cem

@@ -27,6 +27,7 @@ const float* Tally::start(int episode) const {
 void Tally::add(std::span<const float> record) {
   cost_ += record[RecordLayout::cost];
   successes_ += record[RecordLayout::success] != 0 ? 1 : 0;
+  violations_ += record[RecordLayout::violation] != 0 ? 1 : 0;
   if (traced()) options_.on_episode(Episode(added_, type_.record(), record));
   ++added_;
 }
@@ -34,6 +35,7 @@ void Tally::add(std::span<const float> record) {
 Score Tally::score(Backend backend) const {
   Score score{backend, added_, cost_ / added_, {}};
   if (type_.has_success) score.success_rate = static_cast<double>(successes_) / added_;
+  if (type_.has_violation) score.violation_rate = static_cast<double>(violations_) / added_;
   return score;
 }
 

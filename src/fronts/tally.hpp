@@ -27,6 +27,7 @@ class Tally {
   int episodes_;
   int added_ = 0;
   int successes_ = 0;
+  int violations_ = 0;
   double cost_ = 0;
 };
 

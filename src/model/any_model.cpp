@@ -2,22 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 #include "base/require.hpp"
+#include "tables/access.hpp"
 
 namespace cem {
 
 AnyModel::AnyModel(ModelRef model, const std::string& name)
-    : type_(&model.type()), name_(name.empty() ? type_->name : name), bytes_(type_->size) {
-  std::memcpy(bytes_.data(), model.data(), bytes_.size());
-}
+    : type_(&model.type()),
+      name_(name.empty() ? type_->name : name),
+      data_(type_->copy(model.data())) {}
 
 std::vector<std::pair<std::string, double>> AnyModel::fields() const {
   std::vector<std::pair<std::string, double>> result;
   for (const detail::Field& field : type_->fields) {
-    const double value = field.read(&bytes_[field.offset]);
+    const double value = field.read(static_cast<std::byte*>(data_.get()) + field.offset);
     const bool single = !field.whole && field.highest == std::numeric_limits<float>::max();
     result.emplace_back(field.name, single ? detail::as_written(static_cast<float>(value)) : value);
   }
@@ -31,7 +31,29 @@ void AnyModel::set(std::string_view field, double value) {
   if (!std::isfinite(value)) detail::refuse(field, value, "finite");
   if (target.whole && value != std::floor(value)) detail::refuse(field, value, "a whole number");
   detail::require_between(field, value, target.lowest, target.highest);
-  target.write(&bytes_[target.offset], value);
+  target.write(static_cast<std::byte*>(data_.get()) + target.offset, value);
+}
+
+std::vector<std::pair<std::string, std::string>> AnyModel::tables() const {
+  using detail::TableAccess;
+  std::vector<std::pair<std::string, std::string>> result;
+  for (const detail::TableField& field : type_->tables) {
+    // FNV-1a, because a checksum that is saved must not depend on the standard library.
+    std::uint64_t sum = 0xcbf29ce484222325U;
+    for (const float number : TableAccess::contents(TableAccess::in(data_.get(), field)))
+      sum = (sum ^ detail::bit_cast<std::uint32_t>(number)) * 0x100000001b3U;
+    result.emplace_back(field.name, detail::concat(sum));
+  }
+  return result;
+}
+
+void AnyModel::load(std::string_view table, const std::filesystem::path& file) {
+  std::vector<std::string> names(type_->tables.size());
+  std::ranges::transform(type_->tables, names.begin(), &detail::TableField::name);
+  const detail::TableField& field = type_->tables[detail::find_name("table", table, names)];
+  detail::with_context(detail::concat("field '", table, "'"), [&] {
+    field.load(detail::TableAccess::in(data_.get(), field), file.c_str());
+  });
 }
 
 }  // namespace cem

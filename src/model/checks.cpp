@@ -1,8 +1,11 @@
 #include "model/checks.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/require.hpp"
+#include "model/choices.hpp"
+#include "tables/access.hpp"
 
 namespace cem::detail {
 
@@ -20,6 +23,25 @@ std::vector<Range> read_bounds(ModelRef model) {
   std::vector<Range> bounds(model.type().control_size());
   read_bounds(model, bounds);
   return bounds;
+}
+
+void check_tables(ModelRef model) {
+  for (const TableField& field : model.type().tables) {
+    try {
+      field.check(TableAccess::in(model.data(), field));
+    } catch (const InputError& error) {
+      throw InputError(concat("field '", field.name, "': ", error.what()));
+    }
+  }
+}
+
+int ensemble_size(ModelRef model) {
+  int size = 1;
+  for (const TableField& field : model.type().tables) {
+    if (field.members != nullptr)
+      size = std::max(size, field.members(TableAccess::in(model.data(), field)));
+  }
+  return size;
 }
 
 int episode_steps(ModelRef model) {
@@ -48,6 +70,33 @@ void check_state(const ModelType& type, std::span<const float> state) {
   for (std::size_t i = 0; i < state.size(); ++i) {
     if (!std::isfinite(state[i]))
       refuse(concat("state '", type.state_names[i], "'"), state[i], "finite");
+  }
+}
+
+void check_controls(const ModelType& type, std::string_view name, std::span<const float> controls,
+                    int most_rows) {
+  const std::size_t size = type.control_size();
+  if (controls.empty() || controls.size() % size != 0 || controls.size() > most_rows * size) {
+    refuse(concat("the length of ", name), controls.size(),
+           most_rows > 1 ? concat("1 to ", most_rows, " times ") : "", size, " (",
+           join(type.control_names), ")");
+  }
+  for (std::size_t i = 0; i < controls.size(); ++i) {
+    if (std::abs(controls[i]) <= limit::magnitude) continue;
+    refuse(concat("'", type.control_names[i % size], "' of ", name,
+                  most_rows > 1 ? concat(" at step ", i / size) : ""),
+           controls[i], "within ±", limit::magnitude);
+  }
+}
+
+void clip_controls(ModelRef model, std::span<const Range> bounds, std::span<float> controls) {
+  const ModelType& type = model.type();
+  std::array<float, most_choices> choices{};
+  if (type.choice_count > 0) type.choices(model.data(), choices.data());
+  for (std::size_t i = 0; i < controls.size(); ++i) {
+    const auto [low, high] = bounds[i % bounds.size()];
+    controls[i] =
+        nearest_choice(choices.data(), type.choice_count, cem::clamp(controls[i], low, high));
   }
 }
 

@@ -1,187 +1,164 @@
-#include "cem/mpc.hpp"
+// Checks what a caller gives a planner, before anything changes.
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <optional>
 
 #include "base/require.hpp"
-#include "fronts/make_engine.hpp"
+#include "cem/any_mpc.hpp"
+#include "cuda/gpu_engine.hpp"
 #include "model/checks.hpp"
-#include "search/keys.hpp"
-#include "search/search.hpp"
+#include "planning/solver.hpp"
 
 namespace cem {
-namespace {
 
 using namespace detail;
-
-// Comparing two plans under noise needs enough rollouts for a standard error.
-constexpr int fewest_final_rollouts = 8;
-
-SearchSpec spec_for(const ModelType& type, const MpcOptions& options) {
-  require_between("horizon", options.horizon, 1,
-                  std::min(limit::dimension / type.control_size(),
-                           limit::floats_per_episode / type.record().step(1)));
-  require_positive("spread", options.spread, limit::spread);
-  require_between("rollouts", options.rollouts, 1, limit::scenarios);
-  return {.dimension = options.horizon * type.control_size(),
-          .pricing = {&type, {}},
-          .scenarios = type.noise_size > 0 ? options.rollouts : 1,
-          .steps = options.horizon,
-          .inputs = type.state_size() + type.control_size()};
-}
-
-}  // namespace
 
 class AnyMpc::Planner {
  public:
   Planner(ModelRef model, const MpcOptions& options)
-      : type_(model.type()),
-        options_(options),
-        bounds_(read_bounds(model)),
-        engine_(make_engine(options)),
-        search_(*engine_, options, spec_for(type_, options), options.iterations),
-        view_(search_.view()),
-        final_rollouts_(type_.noise_size > 0 ? std::max(options.rollouts, fewest_final_rollouts)
-                                             : 1),
-        record_(type_.record().step(options.horizon)) {
-    plan_.controls.resize(view_.dimension);
-    plan_.states.resize(static_cast<std::size_t>(options.horizon + 1) * type_.state_size());
+      : type_(model.type()), bounds_(read_bounds(model)), trial_(type_) {
+    set_up(model, options);
   }
 
-  const AnyPlan& plan(ModelRef model, std::span<const float> state) {
-    if (&model.type() != &type_)
-      refuse("the model's type", model.type().name, type_.name, ", as at set-up");
+  void set_options(const MpcOptions& options) { set_up(solver_->search().model().host(), options); }
+
+  std::span<const AnyPlan> plan(ModelRef model, std::span<const float> states) {
+    const Clock::time_point began = Clock::now();
+    check_model(model);
+    check_states(states);
+    const Timing timing = timing_for(model, options_, elapsed_);
+    if (!type_.tables.empty() && layout_for(model, options_) != solver_->layout())
+      set_up(model, options_);
+
+    elapsed_.reset();
+    solver_->solve({began, options_, timing, model, bounds_, states}, problems_, plans_);
+    has_elites_ = true;
+    return plans_;
+  }
+
+  void set_elapsed(double seconds) {
+    require_between("the elapsed time", seconds, 0, limit::seconds);
+    timing_for(solver_->search().model().host(), options_, seconds);
+    elapsed_ = seconds;
+  }
+
+  void add_candidate(std::span<const float> controls, int index) {
+    Problem& to = problem(index);
+    require_room_for(to.candidates() + 1, solver_->layout());
+    to.add_candidate(checked_plan("the candidate", controls));
+  }
+
+  const AnyPlan& roll_out(ModelRef model, std::span<const float> state,
+                          std::span<const float> controls, int index) {
+    Outset outset = problem(index).last_outset(solver_->rules(options_));
+    check_model(model);
     check_state(type_, state);
-    read_bounds(model, bounds_);
-
-    std::memcpy(view_.model, model.data(), type_.size);
-    std::ranges::copy(state, view_.inputs);
-    start_search();
-    search_.run(options_.iterations);
-
-    std::copy_n(mean_is_clearly_worse() ? view_.best : view_.mean, view_.dimension,
-                plan_.controls.begin());
-    report();
-    ++calls_;
-    return plan_;
+    check_controls(type_, "the plan", controls, limit::floats_per_episode / type_.record().step(1));
+    outset.model = model.data();
+    outset.state = state.data();
+    outset.fresh_rollouts = layout_for(model, options_).fresh_rollouts;
+    trial_.controls.assign(controls.begin(), controls.end());
+    clip_controls(model, bounds_, trial_.controls);
+    trial_.price(outset);
+    trial_.report(outset, rolled_out_);
+    return rolled_out_;
   }
 
-  std::vector<std::vector<float>> elite_states(int most) {
+  std::vector<std::vector<float>> elite_states(int most, int index) {
+    const Problem& owner = problem(index);
     std::vector<std::vector<float>> result;
-    for (const std::vector<float>& controls : search_.elites(0, calls_ > 0 ? most : 0)) {
-      predict(controls.data(), result.emplace_back(plan_.states.size()));
+    if (!has_elites_ || !owner.has_planned()) return result;
+    Outset outset = owner.last_outset(solver_->rules(options_));
+    outset.fresh_rollouts = 0;
+    AnyPlan plan = rolled_out_;
+    for (const std::vector<float>& elite : solver_->search().elites(index, most)) {
+      owner.shape(solver_->search().view(), elite.data(), trial_.controls);
+      trial_.price(outset);
+      trial_.report(outset, plan);
+      result.push_back(plan.states);
     }
     return result;
   }
 
   void reset() {
-    calls_ = 0;
-    std::ranges::fill(plan_.controls, 0.0F);
+    for (Problem& each : problems_) each.reset();
+    elapsed_.reset();
   }
 
-  [[nodiscard]] Backend backend() const { return engine_->backend(); }
+  Problem& problem(int index) {
+    require_between("problem", index, 0, options_.batch - 1);
+    return problems_[index];
+  }
+
+  /// Only the controls within the horizon count.
+  std::span<const float> checked_plan(std::string_view name,
+                                      std::span<const float> controls) const {
+    check_controls(type_, name, controls, limit::steps);
+    return controls.first(std::min(controls.size(), options_.horizon * type_.control_names.size()));
+  }
+
+  [[nodiscard]] const ModelType& type() const { return type_; }
+  [[nodiscard]] const MpcOptions& options() const { return options_; }
+  [[nodiscard]] Backend backend() const { return solver_->backend(); }
 
  private:
-  /// The spread starts afresh in every call, so a plan that has converged can still follow a
-  /// change.
-  void start_search() {
-    const int controls = type_.control_size();
-    for (int control = 0; control < controls; ++control) {
-      const auto [low, high] = bounds_[control];
-      const float last = plan_.controls[control];
-      previous_control()[control] = calls_ == 0 ? std::clamp(last, low, high) : last;
-      for (int index = control; index < view_.dimension; index += controls) {
-        view_.lower[index] = low;
-        view_.upper[index] = high;
-        view_.initial_stddev[index] = static_cast<float>(options_.spread) * (high - low) / 2;
-        const int shifted = index + controls < view_.dimension ? index + controls : index;
-        view_.mean[index] = options_.warm_start ? plan_.controls[shifted] : 0;
+  void set_up(ModelRef model, const MpcOptions& options) {
+    check(model, options);
+    const Layout layout = layout_for(model, options);
+    for (const Problem& each : problems_) require_room_for(each.candidates(), layout);
+    const Timing timing = timing_for(model, options, {});
+    if (!solver_ || layout != solver_->layout()) {
+      solver_ = std::make_unique<Solver>(model, options);
+      has_elites_ = false;
+    }
+    options_ = options;
+    while (std::ssize(problems_) > options.batch) problems_.pop_back();
+    while (std::ssize(problems_) < options.batch) problems_.emplace_back(type_, problems_.size());
+    plans_.resize(options.batch);
+    for (int i = 0; i < options.batch; ++i) problems_[i].reserve(layout, timing, plans_[i]);
+    trial_.reserve(options.horizon, layout.fresh_rollouts, rolled_out_);
+  }
+
+  static void require_room_for(int candidates, const Layout& layout) {
+    if (candidates <= layout.spec.proposals) return;
+    refuse("the number of candidates added", candidates, "at most ", layout.spec.proposals,
+           ": the lesser of extra_candidates and half the samples");
+  }
+
+  void check_model(ModelRef model) {
+    if (&model.type() != &type_)
+      refuse("the model's type", model.type().name, type_.name, ", as at set-up");
+    read_bounds(model, bounds_);
+    check_tables(model);
+  }
+
+  void check_states(std::span<const float> states) const {
+    if (options_.batch == 1) return check_state(type_, states);
+    const std::size_t size = type_.state_size();
+    if (states.size() != options_.batch * size) {
+      refuse("the number of states", static_cast<double>(states.size()) / static_cast<double>(size),
+             options_.batch, ", the batch");
+    }
+    for (int i = 0; i < options_.batch; ++i) {
+      try {
+        check_state(type_, states.subspan(i * size, size));
+      } catch (const InputError& error) {
+        throw InputError(concat("problem ", i, ": ", error.what()));
       }
     }
-    search_.restart(calls_);
-    view_.settings->first_step = calls_;
   }
-
-  /// The mean of good plans is usually better and smoother than any of them, but the mean of two
-  /// ways round an obstacle goes through it. So both are priced on the same fresh noise.
-  bool mean_is_clearly_worse() {
-    if (!std::isfinite(view_.standing->best_cost)) return false;
-    double sum = 0;
-    double sum_of_squares = 0;
-    for (int rollout = 0; rollout < final_rollouts_; ++rollout) {
-      const double of_mean = price(view_.mean, Purpose::choosing_plan, rollout);
-      if (!std::isfinite(of_mean)) return true;
-      const double excess = of_mean - price(view_.best, Purpose::choosing_plan, rollout);
-      sum += excess;
-      sum_of_squares += excess * excess;
-    }
-    const double excess = sum / final_rollouts_;
-    const double variance = std::max(sum_of_squares / final_rollouts_ - excess * excess, 0.0);
-    return std::isfinite(excess) &&
-           excess > 2 * std::sqrt(variance / std::max(final_rollouts_ - 1, 1));
-  }
-
-  void report() {
-    double cost = 0;
-    for (int rollout = 0; type_.noise_size > 0 && rollout < final_rollouts_; ++rollout) {
-      cost += price(plan_.controls.data(), Purpose::reporting_plan, rollout) / final_rollouts_;
-    }
-    predict(plan_.controls.data(), plan_.states);
-    // Controls after an episode's end cost nothing, so the search leaves them random.
-    const int idle = static_cast<int>(record_[RecordLayout::steps]) * type_.control_size();
-    for (int index = idle; index < view_.dimension; ++index) {
-      plan_.controls[index] = std::clamp(0.0F, view_.lower[index], view_.upper[index]);
-    }
-    plan_.cost = type_.noise_size > 0 ? static_cast<float>(cost) : record_[RecordLayout::cost];
-    plan_.iterations = search_.iterations();
-    plan_.invalid = view_.standing->invalid;
-    plan_.status = search_.converged() ? Status::converged : Status::iteration_limit;
-    if (!std::isfinite(view_.standing->best_cost) || !std::isfinite(plan_.cost))
-      plan_.status = Status::failed;
-  }
-
-  void predict(const float* controls, std::vector<float>& states) {
-    simulate(controls, {.noisy = false, .traced = true});
-    // An episode that ends early stays in its final state.
-    const auto steps = static_cast<int>(record_[RecordLayout::steps]);
-    auto next = states.begin();
-    for (int step = 0; step <= options_.horizon; ++step) {
-      const int from = step < steps ? type_.record().step(step) : RecordLayout::final_state;
-      next = std::copy_n(&record_[from], type_.state_size(), next);
-    }
-  }
-
-  double price(const float* controls, Purpose purpose, int rollout) {
-    simulate(controls, {.key = stream_key(options_.seed, purpose, calls_), .episode = rollout});
-    return record_[RecordLayout::cost];
-  }
-
-  // On the host for both back ends: a lone rollout is a serial chain, which a CPU runs faster.
-  void simulate(const float* controls, Simulation simulation) {
-    simulation.start = view_.inputs;
-    simulation.previous = previous_control();
-    simulation.first_step = view_.settings->first_step;
-    simulation.steps = options_.horizon;
-    const std::ptrdiff_t size = type_.control_size();
-    const auto follow = [&](int step, const float* /*state*/, float* control) {
-      for (std::ptrdiff_t i = 0; i < size; ++i) control[i] = controls[step * size + i];
-    };
-    type_.simulate(view_.model, simulation, follow, record_.data());
-  }
-
-  [[nodiscard]] float* previous_control() const { return view_.inputs + type_.state_size(); }
 
   const ModelType& type_;
   MpcOptions options_;
   std::vector<Range> bounds_;
-  std::unique_ptr<Engine> engine_;
-  Search search_;
-  const SearchView& view_;
-  int final_rollouts_;
-  std::vector<float> record_;
-  AnyPlan plan_;
-  std::int64_t calls_ = 0;
+  std::unique_ptr<Solver> solver_;
+  std::vector<Problem> problems_;
+  std::vector<AnyPlan> plans_;
+  std::optional<double> elapsed_;
+  bool has_elites_ = false;
+  Trial trial_;
+  AnyPlan rolled_out_;
 };
 
 AnyMpc::AnyMpc(ModelRef model, const MpcOptions& options)
@@ -191,12 +168,41 @@ AnyMpc& AnyMpc::operator=(AnyMpc&& other) noexcept = default;
 AnyMpc::~AnyMpc() = default;
 
 const AnyPlan& AnyMpc::plan(ModelRef model, std::span<const float> state) {
-  return planner_->plan(model, state);
+  if (options().batch != 1) refuse("batch", options().batch, "1 for `plan`; call `plan_batch`");
+  return planner_->plan(model, state).front();
 }
-std::vector<std::vector<float>> AnyMpc::elite_states(int most) {
-  return planner_->elite_states(most);
+std::span<const AnyPlan> AnyMpc::plan_batch(ModelRef model, std::span<const float> states) {
+  return planner_->plan(model, states);
 }
+
+void AnyMpc::set_elapsed(double seconds) { planner_->set_elapsed(seconds); }
+void AnyMpc::set_applied_control(std::span<const float> control, int problem) {
+  check_controls(planner_->type(), "the applied control", control, 1);
+  planner_->problem(problem).set_applied_control(control);
+}
+void AnyMpc::set_initial_plan(std::span<const float> controls, int problem) {
+  planner_->problem(problem).set_initial_plan(planner_->checked_plan("the initial plan", controls));
+}
+void AnyMpc::add_candidate(std::span<const float> controls, int problem) {
+  planner_->add_candidate(controls, problem);
+}
+
+const AnyPlan& AnyMpc::roll_out(ModelRef model, std::span<const float> state,
+                                std::span<const float> controls, int problem) {
+  return planner_->roll_out(model, state, controls, problem);
+}
+std::vector<std::vector<float>> AnyMpc::elite_states(int most, int problem) {
+  return planner_->elite_states(most, problem);
+}
+
 void AnyMpc::reset() { planner_->reset(); }
+void AnyMpc::reset(int problem) { planner_->problem(problem).reset(); }
+void AnyMpc::set_options(const MpcOptions& options) { planner_->set_options(options); }
+const MpcOptions& AnyMpc::options() const { return planner_->options(); }
 Backend AnyMpc::backend() const { return planner_->backend(); }
+
+void compile_ahead(ModelRef model, int architecture, const std::filesystem::path& folder) {
+  compile_into_cache(model.type(), architecture, folder);
+}
 
 }  // namespace cem

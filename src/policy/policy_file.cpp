@@ -8,6 +8,7 @@
 #include "cem/policy.hpp"
 #include "cem/system.hpp"
 #include "policy/packed_policy.hpp"
+#include "policy/policy_file.hpp"
 
 namespace cem {
 namespace {
@@ -79,6 +80,8 @@ std::string write(const Policy& policy) {
 }
 
 }  // namespace
+
+Policy detail::read_network(const Node& root) { return read(root); }
 
 Policy Policy::load(const std::filesystem::path& file) {
   const std::string text = detail::read_file(file);

@@ -27,6 +27,8 @@ struct NetworkShape {
   int inputs = 0;
   std::vector<LayerShape> layers;
 
+  bool operator==(const NetworkShape&) const = default;
+
   [[nodiscard]] std::size_t weight_count() const {
     std::size_t count = 0;
     std::size_t fan_in = inputs;
@@ -49,6 +51,8 @@ struct NetworkShape {
 struct Pricing {
   const ModelType* model = nullptr;
   NetworkShape network;
+
+  bool operator==(const Pricing&) const = default;
 };
 
 /// The stages of one search. `iteration` counts from the start of the current run.
@@ -59,7 +63,7 @@ class Stages {
   virtual void sample(int iteration) = 0;
   /// One call, so that a CPU can price each tile while it is still in cache.
   virtual void sample_and_price(int iteration) = 0;
-  virtual void select() = 0;
+  virtual void select(int iteration) = 0;
   virtual void refit(int iteration) = 0;
 };
 
@@ -78,6 +82,9 @@ class Engine {
   virtual void upload(const Buffer& buffer) = 0;
   virtual void download(const Buffer& buffer) = 0;
   virtual void wait() = 0;
+
+  /// Runs a loop on the host's cores, and returns when it is done. A task must not throw.
+  virtual void on_host(int count, FunctionRef<void(int index)> task) = 0;
 
   /// Returns a function that repeats `work` without allocating. On a GPU that is one CUDA graph.
   virtual Work record(Work work) = 0;

@@ -1,12 +1,13 @@
 #include "search/memory.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "base/require.hpp"
+#include "search/sampling.hpp"
 
 namespace cem::detail {
-namespace {
 
 void check(const SearchOptions& options, const SearchSpec& spec) {
   require_between("samples", options.samples, 2, limit::samples);
@@ -16,13 +17,18 @@ void check(const SearchOptions& options, const SearchSpec& spec) {
   require_positive("smoothing", options.smoothing, 1);
   require_between("noise", options.noise, 0, limit::spread);
   require_between("min_spread", options.min_spread, 0, 1);
-  require_between("samples times searches", std::int64_t{options.samples} * spec.problems, 2,
-                  limit::candidates);
+  require_between(spec.plan.control_size > 0 ? "samples times batch" : "samples times searches",
+                  std::int64_t{options.samples} * spec.problems, 2, limit::candidates);
   if (options.covariance == Covariance::full) {
     require_between("the dimension of a full covariance", spec.dimension, 1,
                     limit::full_covariance_dimension);
   }
 }
+
+namespace {
+
+// Enough for any use, and within the height of a GPU's grid.
+constexpr int most_kept = 4096;
 
 int elite_count(const SearchOptions& options) {
   // 0.29 * 100 is 28.999999999999996.
@@ -36,17 +42,26 @@ SearchView carve(Carver& carver, const SearchOptions& options, const SearchSpec&
   view.dimension = spec.dimension;
   view.samples = options.samples;
   view.elites = elite_count(options);
+  view.most_kept = std::min(static_cast<int>(std::ceil(spec.kept_share * view.elites)), most_kept);
+  view.most_proposals = spec.proposals;
   view.steps = spec.steps;
+  view.plan = spec.plan;
   view.settings = carver.take<SearchSettings>(1);
   view.model = carver.take<std::byte>(spec.pricing.model != nullptr ? spec.pricing.model->size : 0);
   view.inputs = carver.take<float>(spec.inputs);
   view.lower = carver.take<float>(spec.dimension);
   view.upper = carver.take<float>(spec.dimension);
   view.initial_stddev = carver.take<float>(spec.dimension);
+  if (spec.coloured) view.colour = carver.take<float>(colour_filter_size);
+  view.max_change = carver.take<float>(spec.plan.control_size);
+  view.choices = carver.take<float>(spec.plan.choices);
+  view.given = carver.take<Given>(spec.problems);
   view.standing = carver.take<Standing>(spec.problems);
   view.mean = carver.take<float>(coordinates);
   view.stddev = carver.take<float>(coordinates);
   view.best = carver.take<float>(coordinates);
+  view.proposals = carver.take<float>(coordinates * view.most_proposals);
+  view.kept = carver.take<float>(coordinates * view.most_kept);
   if (options.covariance == Covariance::full) {
     view.covariance = carver.take<double>(coordinates * spec.dimension);
     view.factor = carver.take<float>(coordinates * spec.dimension);
@@ -81,7 +96,16 @@ SearchMemory::SearchMemory(Engine& engine, const SearchOptions& options, const S
   const Access access = model != nullptr ? Access::device_only : Access::host_too;
   candidates = {engine, spec.problems, spec.dimension, options.samples, access};
   costs = {engine, spec.problems, spec.scenarios, options.samples, access};
-  noise = {engine, 1, static_cast<int>(noise_rows), spec.scenarios, Access::device_only};
+  const bool constrained = model != nullptr && model->has_violation;
+  violations = {engine, spec.problems, constrained ? spec.scenarios : 0, options.samples, access};
+  prices = {engine, spec.problems, constrained ? 2 : 1, options.samples, Access::device_only};
+  noise = {engine, spec.problems, static_cast<int>(noise_rows), spec.scenarios,
+           Access::device_only};
+  // A refit needs the knots, and the numbers that were rounded to a discrete control's choices.
+  const int control_rows = spec.steps * spec.plan.control_size;
+  controls = control_rows > spec.dimension || spec.plan.choices > 0
+                 ? TileBuffer(engine, spec.problems, control_rows, options.samples, access)
+                 : candidates;
 
   Carver counter;
   carve(counter, options, spec);
@@ -91,7 +115,10 @@ SearchMemory::SearchMemory(Engine& engine, const SearchOptions& options, const S
     Carver carver(base);
     SearchView result = carve(carver, options, spec);
     result.candidates = candidates.*side;
+    result.controls = controls.*side;
     result.costs = costs.*side;
+    result.violations = violations.*side;
+    result.prices = prices.*side;
     result.noise = noise.*side;
     return result;
   };

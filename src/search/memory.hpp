@@ -49,14 +49,26 @@ struct SearchSpec {
   int scenarios = 1;
   int steps = 0;
   int inputs = 0;  // floats, over all problems
+  PlanLayout plan{};
+  int proposals = 0;      // slots for the front's own candidates
+  double kept_share = 0;  // of the elites, to be candidates again
+  bool coloured = false;
+
+  bool operator==(const SearchSpec&) const = default;
 };
+
+/// Throws InputError for an option that is out of range, alone or with the spec.
+void check(const SearchOptions& options, const SearchSpec& spec);
 
 /// All that a search allocates. Between runs the host's copy of `state` is the true one.
 struct SearchMemory {
   SearchMemory(Engine& engine, const SearchOptions& options, const SearchSpec& spec);
 
   TileBuffer candidates;
+  TileBuffer controls;
   TileBuffer costs;
+  TileBuffer violations;
+  TileBuffer prices;
   TileBuffer noise;
   Buffer state;
   SearchView host{};

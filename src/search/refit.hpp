@@ -27,19 +27,27 @@ CEM_INLINE double widen(const SearchView& search, int index, int iteration, doub
   return cem::max(std::sqrt(cem::max(variance, 0.0)) + noise, spread_floor(search, index));
 }
 
+/// Weighted sums over one coordinate of the candidates.
+struct Sums {
+  double weights;
+  double deviations;
+  double squares;
+};
+
 /// Updates one coordinate's mean, standard deviation and best value. Needs at least one elite.
 CEM_INLINE void refit_coordinate(const SearchView& search, int problem, int index, int iteration,
-                                 double sum, double sum_of_squares) {
-  const Standing& standing = search.standing[problem];
+                                 Sums sums) {
   const std::size_t at = search.coordinate(problem, index);
-  const double shift = sum / standing.elites;
-  const double variance = smooth(search, sum_of_squares / standing.elites - shift * shift,
-                                 cem::square<double>(search.stddev[at]));
+  const double shift = sums.deviations / sums.weights;
   const auto mean = static_cast<float>(search.mean[at] + smooth(search, shift, 0));
   search.mean[at] = cem::clamp(mean, search.lower[index], search.upper[index]);
-  search.stddev[at] = static_cast<float>(widen(search, index, iteration, variance));
-  if (standing.new_best >= 0)
-    search.best[at] = search.candidates.at(problem, standing.new_best, index);
+  if (search.settings->temperature == 0) {
+    const double variance = smooth(search, sums.squares / sums.weights - shift * shift,
+                                   cem::square<double>(search.stddev[at]));
+    search.stddev[at] = static_cast<float>(widen(search, index, iteration, variance));
+  }
+  if (const int best = search.standing[problem].new_best; best >= 0)
+    search.best[at] = search.candidates.at(problem, best, index);
 }
 
 /// Updates one entry of the covariance from the elites' own.

@@ -2,27 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
+#include <utility>
 
+#include "search/colour.hpp"
 #include "search/keys.hpp"
 #include "search/ranking.hpp"
 
 namespace cem::detail {
 
-// A graph's set-up grows with its length, and past this a launch's cost no longer shows.
-constexpr int longest_burst = 128;
-
 Search::Search(Engine& engine, const SearchOptions& options, const SearchSpec& spec, int burst)
     : engine_(engine),
-      options_(options),
       memory_(engine, options, spec),
       stages_(engine.make_stages(memory_.device, spec.pricing)),
-      // Convergence is judged on the host, after every iteration.
-      burst_(options.tolerance > 0 ? 1 : std::min(burst, longest_burst)),
+      burst_(std::min(burst, longest_run)),
       previous_mean_(view().coordinate(spec.problems, 0)),
       previous_stddev_(previous_mean_.size()) {
+  if (spec.coloured) design_colour(variation_.colour, view().knots(), view().colour);
+  tune(options, {});
   if (spec.pricing.model == nullptr) return;
+  model_.emplace(engine, *spec.pricing.model);
   one_iteration_ = engine.record([this] { enqueue(1); });
   one_burst_ = burst_ == 1 ? one_iteration_ : engine.record([this] { enqueue(burst_); });
 }
@@ -31,7 +30,7 @@ void Search::enqueue(int iterations) {
   engine_.upload(memory_.state);
   for (int iteration = 0; iteration < iterations; ++iteration) {
     stages_->sample_and_price(iteration);
-    stages_->select();
+    stages_->select(iteration);
     stages_->refit(iteration);
   }
   engine_.download(memory_.state);
@@ -39,13 +38,32 @@ void Search::enqueue(int iterations) {
 
 void Search::run(int iterations) {
   while (iterations > 0 && !converged_) {
-    const int count = iterations >= burst_ ? burst_ : 1;
+    // Convergence is judged on the host, after every iteration.
+    const int count = iterations >= burst_ && tolerance_ == 0 ? burst_ : 1;
+    schedule(count);
     execute(count == 1 ? one_iteration_ : one_burst_, count);
     iterations -= count;
   }
 }
 
+bool Search::run_until(Clock::time_point deadline, int iterations) {
+  Clock::time_point now = Clock::now();
+  for (int done = 0; done < iterations && !converged_; ++done) {
+    const double needed = per_candidate_.seconds() * population(this->iterations());
+    const double left = seconds_between(now, deadline);
+    const bool fits = needed <= left || needed == 0;
+    if (!fits && done > 0) return true;
+    schedule(1, fits ? 1 : left / needed);
+    execute(one_iteration_, 1);
+    const Clock::time_point began = std::exchange(now, Clock::now());
+    per_candidate_.add(seconds_between(began, now) / latest_population_);
+    if (!fits) return true;
+  }
+  return false;
+}
+
 void Search::ask() {
+  schedule(1);
   engine_.upload(memory_.state);
   stages_->sample(0);
   memory_.candidates.fetch(engine_);
@@ -55,28 +73,49 @@ void Search::tell() {
   execute(
       [this] {
         engine_.upload(memory_.costs.buffer);
-        stages_->select();
+        stages_->select(0);
         stages_->refit(0);
         engine_.download(memory_.state);
       },
       1);
 }
 
+int Search::population(int iteration) const {
+  if (variation_.population_decay == 1) return view().samples;
+  const double decayed = view().samples * std::pow(variation_.population_decay, -iteration);
+  return std::min(std::max(static_cast<int>(decayed), 2 * view().elites), view().samples);
+}
+
+void Search::schedule(int iterations, double share) {
+  SearchSettings& settings = *view().settings;
+  const int samples = view().samples;
+  share = std::clamp(share, std::min(double{tile_size} / samples, 1.0), 1.0);
+  const auto thinned = [&](int count) { return static_cast<int>(std::ceil(count * share)); };
+  for (int i = 0; i < iterations; ++i)
+    settings.population[i] = thinned(population(settings.iteration + i));
+  settings.elites = thinned(view().elites);
+  settings.kept = thinned(view().most_kept);
+  latest_population_ = settings.population[iterations - 1];
+}
+
 void Search::execute(const Engine::Work& work, int iterations) {
-  std::copy_n(view().mean, previous_mean_.size(), previous_mean_.begin());
-  std::copy_n(view().stddev, previous_stddev_.size(), previous_stddev_.begin());
+  if (tolerance_ > 0) {
+    std::copy_n(view().mean, previous_mean_.size(), previous_mean_.begin());
+    std::copy_n(view().stddev, previous_stddev_.size(), previous_stddev_.begin());
+  }
   work();
   engine_.wait();
   view().settings->iteration += iterations;
-  converged_ = options_.tolerance > 0 && has_settled();
+  converged_ = tolerance_ > 0 && has_settled();
 }
 
 std::vector<std::vector<float>> Search::elites(int problem, int most) {
   SearchView fetched = view();
   fetched.candidates = memory_.candidates.fetch(engine_);
-  fetched.costs = memory_.costs.fetch(engine_);
-  std::vector<std::pair<std::uint32_t, int>> order(fetched.samples);
-  for (int i = 0; i < fetched.samples; ++i) order[i] = {key_of_candidate(fetched, problem, i), i};
+  fetched.prices = memory_.prices.fetch(engine_);
+  std::vector<std::pair<std::uint64_t, int>> order(latest_population_);
+  for (int i = 0; i < latest_population_; ++i)
+    order[i] = {rank_key(price_of(fetched, problem, i)), i};
   const int count = fetched.standing[problem].elites;
   std::ranges::partial_sort(order, order.begin() + count);
   std::vector<std::vector<float>> result(std::clamp(most, 0, count));
@@ -97,50 +136,61 @@ bool Search::has_settled() const {
       const std::size_t at = now.coordinate(problem, index);
       const float change = std::max(std::abs(now.mean[at] - previous_mean_[at]),
                                     std::abs(now.stddev[at] - previous_stddev_[at]));
-      if (change > options_.tolerance * now.initial_stddev[index]) return false;
+      if (change > tolerance_ * now.initial_stddev[index]) return false;
     }
   }
   return true;
 }
 
-void Search::set_model(ModelRef model) {
-  std::memcpy(view().model, model.data(), model.type().size);
+void Search::tune(const SearchOptions& options, const Variation& variation) {
+  if (view().colour != nullptr && variation.colour != variation_.colour)
+    design_colour(variation.colour, view().knots(), view().colour);
+  seed_ = options.seed;
+  tolerance_ = options.tolerance;
+  variation_ = variation;
+  SearchSettings& settings = *view().settings;
+  settings.smoothing = static_cast<float>(options.smoothing);
+  settings.noise = static_cast<float>(options.noise);
+  settings.noise_decreases = options.noise_schedule == NoiseSchedule::decreasing;
+  settings.min_spread = static_cast<float>(options.min_spread);
+  settings.temperature = static_cast<float>(variation.temperature);
+  settings.tail = static_cast<float>(variation.tail);
+  settings.discount = static_cast<float>(variation.discount);
 }
 
 void Search::restart(std::uint64_t solve) {
-  const SearchView& now = view();
-  *now.settings = {.candidate_key = stream_key(options_.seed, Purpose::candidates, solve),
-                   .scenario_key = stream_key(options_.seed, Purpose::scenarios, solve),
-                   .first_step = 0,
-                   .iteration = 0,
-                   .smoothing = static_cast<float>(options_.smoothing),
-                   .noise = static_cast<float>(options_.noise),
-                   .noise_decreases = options_.noise_schedule == NoiseSchedule::decreasing,
-                   .min_spread = static_cast<float>(options_.min_spread)};
-  converged_ = false;
+  for (int problem = 0; problem < view().problems; ++problem) restart(problem, solve);
+}
 
-  constexpr float infinity = std::numeric_limits<float>::infinity();
-  for (int problem = 0; problem < now.problems; ++problem) {
-    now.standing[problem] = {
-        .invalid = 0, .best_cost = infinity, .latest_cost = infinity, .elites = 0, .new_best = -1};
-    for (int index = 0; index < now.dimension; ++index) {
-      const std::size_t at = now.coordinate(problem, index);
-      now.best[at] = now.mean[at] = std::clamp(now.mean[at], now.lower[index], now.upper[index]);
-      now.stddev[at] = now.initial_stddev[index];
-      if (now.covariance == nullptr) continue;
-      const std::size_t diagonal = now.entry(problem, index, index);
-      std::fill_n(now.covariance + diagonal, now.dimension - index, 0.0);
-      std::fill_n(now.factor + diagonal, now.dimension - index, 0.0F);
-      now.covariance[diagonal] = square<double>(now.stddev[at]);
-      now.factor[diagonal] = now.stddev[at];
-    }
+void Search::restart(int problem, std::uint64_t solve) {
+  const SearchView& now = view();
+  now.settings->iteration = 0;
+  converged_ = false;
+  now.given[problem] = {};
+  now.given[problem].candidate_key = stream_key(seed_, Purpose::candidates, solve);
+  now.given[problem].scenario_key = stream_key(seed_, Purpose::scenarios, solve);
+  Standing& standing = now.standing[problem] = {};
+  standing.best_cost = standing.latest_cost = std::numeric_limits<float>::infinity();
+
+  float* mean = now.mean + now.coordinate(problem, 0);
+  for (int index = 0; index < now.dimension; ++index)
+    mean[index] = cem::clamp(mean[index], now.lower[index], now.upper[index]);
+  std::copy_n(mean, now.dimension, now.best + now.coordinate(problem, 0));
+  std::copy_n(now.initial_stddev, now.dimension, now.stddev + now.coordinate(problem, 0));
+  for (int index = 0; now.covariance != nullptr && index < now.dimension; ++index) {
+    const std::size_t diagonal = now.entry(problem, index, index);
+    std::fill_n(now.covariance + diagonal, now.dimension - index, 0.0);
+    std::fill_n(now.factor + diagonal, now.dimension - index, 0.0F);
+    now.covariance[diagonal] = square<double>(now.initial_stddev[index]);
+    now.factor[diagonal] = now.initial_stddev[index];
   }
 }
 
 void Search::continue_from(const Search& other, int problem) {
   const SearchView& from = other.view();
   const SearchView& to = view();
-  *to.settings = *from.settings;
+  to.settings->iteration = from.settings->iteration;
+  *to.given = from.given[problem];
   *to.standing = from.standing[problem];
   for (float* SearchView::*array : {&SearchView::mean, &SearchView::stddev, &SearchView::best}) {
     std::copy_n(from.*array + from.coordinate(problem, 0), to.dimension, to.*array);

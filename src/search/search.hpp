@@ -2,19 +2,35 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cem/any_model.hpp"
 #include "cem/options.hpp"
 #include "search/engine.hpp"
 #include "search/memory.hpp"
+#include "search/model_image.hpp"
+#include "search/pace.hpp"
 
 namespace cem::detail {
 
+/// Departures from the plain method. Unlike a SearchSpec, they may change between runs.
+struct Variation {
+  /// Above 0, the mean is refitted to all candidates by exponential weights, and the spread stays.
+  double temperature = 0;
+  /// The population is divided by this in each iteration, down to twice the elites.
+  double population_decay = 1;
+  /// Of the noise's power over frequency, if the spec is `coloured`.
+  double colour = 0;
+  /// A candidate costs the mean of this share of its rollouts, the worst ones.
+  double tail = 1;
+  double discount = 1;
+};
+
 /// The cross-entropy method, for every front and back end. Nothing is allocated after construction.
 ///
-/// A front fills in the bounds, the initial spread, the mean and the model through `view`, calls
-/// `restart`, and then either `run`, or `ask` and `tell`.
+/// A front sets the model, fills in the bounds, the initial spread and the mean through `view`,
+/// calls `restart`, and then either `run`, or `ask` and `tell`.
 class Search {
  public:
   /// `burst` is the usual length of a run, which a GPU gets as a single graph.
@@ -25,15 +41,23 @@ class Search {
 
   [[nodiscard]] const SearchView& view() const { return memory_.host; }
 
+  /// Takes new values of the options that no size depends on.
+  void tune(const SearchOptions& options, const Variation& variation);
   /// Copies the model, for the runs that follow.
-  void set_model(ModelRef model);
+  void set_model(ModelRef model) { model_->update(model, view().model); }
+  [[nodiscard]] ModelImage& model() { return *model_; }
+
   /// Keeps the mean, within bounds, and resets all else. Each `solve` has its own random numbers.
   void restart(std::uint64_t solve);
+  void restart(int problem, std::uint64_t solve);
   /// Takes over from one of another search's problems.
   void continue_from(const Search& other, int problem);
 
   /// Runs that many iterations, or fewer if it converges.
   void run(int iterations);
+  /// The same, but starts none that would end late. The first always runs, with as many candidates
+  /// as fit. Returns whether the deadline cut anything short.
+  bool run_until(Clock::time_point deadline, int iterations);
 
   /// Fills `view().candidates`.
   void ask();
@@ -48,19 +72,27 @@ class Search {
 
  private:
   void enqueue(int iterations);
+  [[nodiscard]] int population(int iteration) const;
+  /// `share` thins the population and the elites.
+  void schedule(int iterations, double share = 1);
   void execute(const Engine::Work& work, int iterations);
   [[nodiscard]] bool has_settled() const;
 
   Engine& engine_;
-  SearchOptions options_;
   SearchMemory memory_;
   std::unique_ptr<Stages> stages_;
+  std::optional<ModelImage> model_;
+  std::uint64_t seed_ = 0;
+  double tolerance_ = 0;
+  Variation variation_;
   int burst_;
   Engine::Work one_iteration_;
   Engine::Work one_burst_;
   std::vector<float> previous_mean_;
   std::vector<float> previous_stddev_;
+  int latest_population_ = 0;
   bool converged_ = false;
+  Pace per_candidate_;
 };
 
 }  // namespace cem::detail

@@ -29,6 +29,7 @@ struct Moments {
 
 std::vector<Moments> observe_pilots(ModelRef model, std::uint64_t seed) {
   const ModelType& type = model.type();
+  check_tables(model);
   const std::vector<Range> bounds = read_bounds(model);
   Random<Single> random({stream_key(seed, Purpose::pilot_controls), 0, 0}, {});
   std::vector<Moments> moments(type.observation_size());
@@ -43,9 +44,10 @@ std::vector<Moments> observe_pilots(ModelRef model, std::uint64_t seed) {
 
   Simulation simulation{.steps = episode_steps(model),
                         .key = stream_key(seed, Purpose::pilot_episodes)};
+  const Controller controller = wander;
   std::vector<float> record(type.record().step(0));
   for (; simulation.episode < pilot_episodes; ++simulation.episode) {
-    type.simulate(model.data(), simulation, wander, record.data());
+    type.simulate(model.data(), simulation, &controller, record.data());
   }
   return moments;
 }

@@ -9,10 +9,10 @@
 #include "base/require.hpp"
 #include "fronts/make_engine.hpp"
 #include "fronts/policy_runner.hpp"
-#include "training/scaling.hpp"
 #include "model/checks.hpp"
 #include "search/keys.hpp"
 #include "search/search.hpp"
+#include "training/scaling.hpp"
 
 namespace cem {
 namespace {

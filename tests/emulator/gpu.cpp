@@ -74,7 +74,8 @@ const std::map<std::string, Gpu::RolloutKernel>& rollout_kernels() {
 
 std::string Gpu::probe() { return "the host, emulating a GPU"; }
 
-Gpu::Gpu() = default;
+Gpu::Gpu(CUstream_st* stream, std::string kernel_cache)
+    : stream_(stream), kernel_cache_(std::move(kernel_cache)) {}
 
 std::shared_ptr<std::byte> Gpu::allocate(std::size_t bytes) {
   if (bytes > 1'000'000'000) throw InputError(concat("this problem needs ", describe_bytes(bytes)));

@@ -19,12 +19,19 @@ struct Rig {
         memory(*engine, options, spec),
         stages(engine->make_stages(memory.device, spec.pricing)),
         view(memory.host) {
-    *view.settings = {candidate_key, scenario_key, 0, 0, 1, 0, false, 0};
+    auto& settings = *view.settings;
+    settings.smoothing = settings.tail = settings.discount = 1;
+    settings.elites = view.elites;
+    settings.kept = view.most_kept;
+    std::ranges::fill(settings.population, view.samples);
+    std::fill_n(view.given, view.problems,
+                cem::detail::Given{candidate_key, scenario_key, {}, 1, 0});
     std::fill_n(view.lower, view.dimension, -1e9F);
     std::fill_n(view.upper, view.dimension, 1e9F);
     std::fill_n(view.initial_stddev, view.dimension, 1.0F);
     std::fill_n(view.stddev, view.coordinate(view.problems, 0), 1.0F);
-    std::fill_n(view.standing, view.problems, cem::detail::Standing{0, INFINITY, INFINITY, 0, -1});
+    std::fill_n(view.standing, view.problems,
+                cem::detail::Standing{0, INFINITY, 0, INFINITY, 0, 0, 0, -1});
   }
 
   template <class Work>

@@ -5,21 +5,26 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
-#include "cem/detail/jobs.hpp"
 #include "cem/detail/model_type.hpp"
+#include "cem/detail/rollout.hpp"
+#include "cem/detail/search_view.hpp"
 
 namespace cem::detail {
 
 /// Calls `visit(name, number)` on each number inside `value`, with names such as `goal.x`, `q[2]`.
+/// A table is visited itself, and then for the numbers that it lists.
 template <class X, class Visitor>
 void for_each_named_number(X& value, const std::string& name, const Visitor& visit) {
+  constexpr bool is_table = std::is_base_of_v<Table, X>;
+  if constexpr (is_table) visit(name, value);
   if constexpr (HasFields<X>) {
-    X::cem_fields_must_list_every_member(value);
+    if constexpr (!is_table) X::cem_fields_must_list_every_member(value);
     std::string_view rest = X::cem_field_names;
     const auto next_name = [&] {
       rest.remove_prefix(rest.find_first_not_of(", "));
@@ -33,7 +38,7 @@ void for_each_named_number(X& value, const std::string& name, const Visitor& vis
     for (std::size_t i = 0; i < array_length<X>; ++i) {
       for_each_named_number(value[i], name + "[" + std::to_string(i) + "]", visit);
     }
-  } else {
+  } else if constexpr (!is_table) {
     visit(name, value);
   }
 }
@@ -52,29 +57,48 @@ std::vector<std::string> number_names() {
   return names;
 }
 
+template <class Number>
+Field describe_number(const std::string& name, std::size_t offset) {
+  static_assert(
+      Plain<Number>,
+      "a model's fields must be numbers, Grids, Paths, Mlps, or arrays or CEM_FIELDS structs of "
+      "those: a pointer would send a host address to the GPU");
+  return {
+      name,
+      offset,
+      std::is_integral_v<Number>,
+      static_cast<double>(std::numeric_limits<Number>::lowest()),
+      static_cast<double>(std::numeric_limits<Number>::max()),
+      [](const void* field) { return static_cast<double>(*static_cast<const Number*>(field)); },
+      [](void* field, double value) { *static_cast<Number*>(field) = static_cast<Number>(value); }};
+}
+
+template <class Kind>
+TableField describe_table(const std::string& name, std::size_t offset) {
+  TableField field{name, offset,
+                   [](const Table& table) { static_cast<const Kind&>(table).check(); },
+                   [](Table& table, const char* file) { static_cast<Kind&>(table).load(file); }};
+  if constexpr (std::is_base_of_v<MlpTable, Kind>) {
+    field.members = [](const Table& table) { return static_cast<const Kind&>(table).members(); };
+  }
+  return field;
+}
+
 template <class Model>
-std::vector<Field> describe_fields() {
+void describe_fields(ModelType& type) {
   static_assert(HasFields<Model> || std::is_empty_v<Model>, "a model needs CEM_FIELDS");
-  std::vector<Field> fields;
   if constexpr (HasFields<Model>) {
-    Model model{};
-    for_each_named_number(model, "", [&]<class Number>(const std::string& name, Number& number) {
-      static_assert(Plain<Number>,
-                    "a model's fields must be numbers, or arrays or CEM_FIELDS structs of numbers: "
-                    "a pointer would send a host address to the GPU");
-      const auto offset = reinterpret_cast<char*>(&number) - reinterpret_cast<char*>(&model);
-      fields.push_back({name, static_cast<std::size_t>(offset), std::is_integral_v<Number>,
-                        static_cast<double>(std::numeric_limits<Number>::lowest()),
-                        static_cast<double>(std::numeric_limits<Number>::max()),
-                        [](const void* field) {
-                          return static_cast<double>(*static_cast<const Number*>(field));
-                        },
-                        [](void* field, double value) {
-                          *static_cast<Number*>(field) = static_cast<Number>(value);
-                        }});
+    const auto model = std::make_unique<Model>();
+    for_each_named_number(*model, "", [&]<class Member>(const std::string& name, Member& member) {
+      const std::size_t offset =
+          reinterpret_cast<char*>(&member) - reinterpret_cast<char*>(model.get());
+      if constexpr (std::is_base_of_v<Table, Member>) {
+        type.tables.push_back(describe_table<Member>(name, offset));
+      } else {
+        type.fields.push_back(describe_number<Member>(name, offset));
+      }
     });
   }
-  return fields;
 }
 
 template <class Model>
@@ -93,7 +117,7 @@ struct HostFunctions {
   }
 
   static void bounds(const void* model, Range* ranges) {
-    const ControlOf<Model, Range> bounds = static_cast<const Model*>(model)->bounds();
+    const ControlOf<Model, Range> bounds = call_bounds(*static_cast<const Model*>(model));
     disassemble(bounds, [&](int i, float limit) {
       (i % 2 == 0 ? ranges[i / 2].low : ranges[i / 2].high) = limit;
     });
@@ -104,7 +128,7 @@ struct HostFunctions {
   }
 
   [[gnu::flatten]] static void simulate(const void* data, const Simulation& simulation,
-                                        Controller controller, float* record) {
+                                        const Controller* controller, float* record) {
     const Model& model = *static_cast<const Model*>(data);
     const Members members{static_cast<std::uint32_t>(simulation.episode), 0};
     auto start = begin_at<Single>(
@@ -113,16 +137,23 @@ struct HostFunctions {
                    : call_start<Single>(model, start_stream(simulation.key, 0), members));
     if (simulation.previous != nullptr) start.last_control = load<Control>(simulation.previous);
     const auto control_at = [&](int step, const State& state, const auto& /*observation*/) {
+      if (controller == nullptr)
+        return load<Control>(simulation.controls + std::ptrdiff_t{step} * control_size<Model>);
       float numbers[state_size<Model>];
       float control[control_size<Model>];
       store(state, numbers);
-      controller(step, numbers, control);
+      (*controller)(step, numbers, control);
       return load<Control>(control);
     };
-    Random<Single> noise(noise_stream(simulation.key, 0), members);
+    Random<Single> noise(noise_stream(simulation.key, 0), members, simulation.nominal);
+    noise.skip_normals(simulation.normals_used);
+    const Course course{simulation.steps,
+                        parameter_stream(simulation.key, 0),
+                        {members, simulation.nominal},
+                        simulation.moment,
+                        simulation.discount};
     record_episode(
-        model, start, simulation.first_step, simulation.steps, control_at,
-        [&] { return simulation.noisy ? noise.normal() : Single(0); }, simulation.traced,
+        model, start, course, control_at, [&] { return noise.normal(); }, simulation.traced,
         [&](int index, const Single& number) { number.store(record + index); });
   }
 };
@@ -130,13 +161,16 @@ struct HostFunctions {
 template <class Model>
 ModelType describe(const char* name, const std::array<const CpuRollouts*, 3>& cpu,
                    const char* gpu_source) {
-  static_assert(std::is_trivially_copyable_v<Model> && alignof(Model) <= alignof(std::max_align_t),
-                "a model must be a plain struct of numbers");
+  static_assert(!std::is_polymorphic_v<Model> && alignof(Model) <= alignof(std::max_align_t),
+                "a model must be a plain struct");
   using Host = HostFunctions<Model>;
   ModelType type;
   type.name = name;
   type.size = sizeof(Model);
-  type.fields = describe_fields<Model>();
+  describe_fields<Model>(type);
+  type.copy = [](const void* model) -> std::shared_ptr<void> {
+    return std::make_shared<Model>(*static_cast<const Model*>(model));
+  };
   type.state_names = number_names<typename Host::State>();
   type.control_names = number_names<typename Host::Control>();
   type.observation_names = number_names<decltype(call_observe(Model{}, typename Host::State{}))>();
@@ -152,6 +186,24 @@ ModelType describe(const char* name, const std::array<const CpuRollouts*, 3>& cp
   }
   type.has_start = has_start<Model>;
   type.has_success = has_success<Model>;
+  type.has_final_cost = has_final_cost<Model>;
+  type.has_violation = has_violation<Model>;
+  type.has_randomize = has_randomize<Model>;
+  if constexpr (has_choices<Model>) {
+    static_assert(choice_count<Model> >= 2 && choice_count<Model> <= most_choices,
+                  "choices must be: std::array<float, N> choices() const, with N from 2 to 256");
+    type.choice_count = choice_count<Model>;
+    type.choices = [](const void* model, float* values) {
+      for (const float choice : static_cast<const Model*>(model)->choices()) *values++ = choice;
+    };
+  }
+  if constexpr (has_done<Model>) {
+    type.done = [](const void* model, const float* state) {
+      return any(
+          static_cast<const Model*>(model)->done(Host::template load<typename Host::State>(state)));
+    };
+  }
+  type.dt = [](const void* model) { return step_seconds(*static_cast<const Model*>(model)); };
   if constexpr (has_plan_defaults<Model>) Model::plan_defaults(type.plan_defaults);
   if constexpr (has_train_defaults<Model>) Model::train_defaults(type.train_defaults);
   if constexpr (has_steps<Model>) {

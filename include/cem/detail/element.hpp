@@ -27,6 +27,9 @@ struct Element {
   CEM_INLINE static void store(float* to, V value) { *to = value; }
   CEM_INLINE static V select(Flag flag, V yes, V no) { return flag ? yes : no; }
   CEM_INLINE static bool any(Flag flag) { return flag; }
+  CEM_INLINE static V gather(const float* table, V row, int stride, V column) {
+    return table[static_cast<int>(row) * stride + static_cast<int>(column)];
+  }
   // Both return `a` if either is NaN.
   CEM_INLINE static V min(V a, V b) { return b < a ? b : a; }
   CEM_INLINE static V max(V a, V b) { return b > a ? b : a; }

@@ -10,7 +10,7 @@
 #include "cem/detail/tiles.hpp"
 #include "cem/real.hpp"
 
-// xsimd has no widening multiply, and leaves the NaN rule of min and max open.
+// xsimd has no gather or widening multiply, and leaves the NaN rule of min and max open.
 #if defined(__AVX512F__)
 #define CEM_X86(name) _mm512_##name
 #elif defined(__AVX2__)
@@ -44,6 +44,19 @@ struct Element<xsimd::batch<float>> {
   CEM_INLINE static void store(float* to, V value) { value.store_unaligned(to); }
   CEM_INLINE static V select(Flag flag, V yes, V no) { return xsimd::select(flag, yes, no); }
   CEM_INLINE static bool any(Flag flag) { return xsimd::any(flag); }
+
+  CEM_INLINE static V gather(const float* table, V row, int stride, V column) {
+    const auto indices = xsimd::to_int(row) * stride + xsimd::to_int(column);
+#if defined(__AVX512F__)
+    return _mm512_i32gather_ps(indices, table, sizeof(float));
+#elif defined(__AVX2__)
+    return _mm256_i32gather_ps(table, indices, sizeof(float));
+#else
+    std::int32_t at[width];
+    indices.store_unaligned(at);
+    return {table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
+#endif
+  }
 
   CEM_INLINE static Word lane_numbers() {
     static constexpr std::uint32_t numbers[]{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -83,7 +96,8 @@ CEM_INLINE void for_lanes(int tile, const Body& body) {
   for (int lane = 0; lane < tile_size; lane += Lanes::lanes) body(tile * tile_size + lane);
 }
 
-CEM_INLINE float add_lanes(xsimd::batch<float> values) {
+CEM_INLINE float add_lanes(const Lanes& lanes) {
+  const Lanes::V values = lanes.part[0] + lanes.part[1];
 #if XSIMD_VERSION_MAJOR < 9
   return xsimd::hadd(values);
 #else

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,10 @@
 
 namespace cem::detail {
 
+inline constexpr int most_choices = 256;
+
 struct CpuRollouts;
+class Table;
 
 /// One number among a model's fields.
 struct Field {
@@ -29,15 +33,27 @@ struct Field {
   void (*write)(void* field, double value);
 };
 
+/// A Grid, a Path or an Mlp among a model's fields.
+struct TableField {
+  std::string name;
+  std::size_t offset;
+  void (*check)(const Table& table);
+  void (*load)(Table& table, const char* file);
+  int (*members)(const Table& table) = nullptr;  // null unless it can be an ensemble
+};
+
 /// One episode on the host.
 struct Simulation {
   const float* start = nullptr;     // null: the model draws it
   const float* previous = nullptr;  // the control before the first; null: nearest zero
-  std::int64_t first_step = 0;
+  const float* controls = nullptr;  // [step][control]; null: a Controller gives them
+  Moment moment{};
   int steps = 0;
+  float discount = 1;
   std::uint64_t key = 0;  // with `episode`, chooses the start and the process noise
   int episode = 0;
-  bool noisy = true;
+  std::uint32_t normals_used = 0;  // to take up an episode midway
+  bool nominal = false;
   bool traced = false;
 };
 
@@ -47,24 +63,35 @@ struct ModelType {
   std::string name;  // as C++ spells it
   std::size_t size = 0;
   std::vector<Field> fields;
+  std::vector<TableField> tables;
   std::vector<std::string> state_names;
   std::vector<std::string> control_names;
   std::vector<std::string> observation_names;
   std::vector<std::string> term_names;
   int noise_size = 0;
+  int choice_count = 0;  // 0 for continuous controls
   bool has_start = false;
+  bool has_final_cost = false;
+  bool has_violation = false;
+  bool has_randomize = false;
   bool has_success = false;
   MpcOptions plan_defaults;
   TrainerOptions train_defaults;
 
+  std::shared_ptr<void> (*copy)(const void* model) = nullptr;
   void (*bounds)(const void* model, Range* ranges) = nullptr;
+  void (*choices)(const void* model, float* values) = nullptr;
+  double (*dt)(const void* model) = nullptr;
+  /// Null if episodes never end early.
+  bool (*done)(const void* model, const float* state) = nullptr;
   /// Null if the model has no episode length.
   std::int64_t (*steps)(const void* model) = nullptr;
   void (*observe)(const void* model, const float* state, float* observation) = nullptr;
   /// Null if the model has no drawing.
   void (*draw)(const void* model, const float* state, Canvas& canvas) = nullptr;
   /// Writes `record` as RecordLayout says.
-  void (*simulate)(const void* model, const Simulation&, Controller, float* record) = nullptr;
+  void (*simulate)(const void* model, const Simulation&, const Controller*,
+                   float* record) = nullptr;
 
   std::array<const CpuRollouts*, 3> cpu{};  // baseline, AVX2, AVX-512
   const char* gpu_source = nullptr;         // the model and the kernels, preprocessed for NVRTC

@@ -13,6 +13,8 @@ namespace cem::detail {
 struct LayerShape {
   int width;
   Activation activation;
+
+  bool operator==(const LayerShape&) const = default;
 };
 
 /// Widths chosen at run time, as on the CPU.
@@ -138,17 +140,25 @@ CEM_INLINE void forward(const Shape& shape, const Weights& weight, const T* inpu
 /// (offset, scale, low, high) for each output.
 CEM_INLINE constexpr int scaling_size(int inputs, int outputs) { return 2 * inputs + 4 * outputs; }
 
+template <class T>
+CEM_INLINE T scale_input(const float* scaling, int index, const T& value) {
+  const float* rule = scaling + scaling_size(index, 0);
+  return (value - rule[0]) * rule[1];
+}
+
+template <class T>
+CEM_INLINE T scale_output(const float* scaling, int inputs, int index, const T& value) {
+  const float* rule = scaling + scaling_size(inputs, index);
+  return cem::clamp(rule[0] + rule[1] * value, rule[2], rule[3]);
+}
+
 /// A whole policy: scales `values` in place, evaluates the network, then scales and clips.
 template <class T, class Shape, class Weights>
 CEM_INLINE void act(const Shape& shape, const Weights& weight, const float* scaling, T* values,
                     int inputs, T* control, int outputs, T* scratch) {
-  Shape::repeat(inputs,
-                [&](int i) { values[i] = (values[i] - scaling[2 * i]) * scaling[2 * i + 1]; });
+  Shape::repeat(inputs, [&](int i) { values[i] = scale_input(scaling, i, values[i]); });
   forward(shape, weight, values, inputs, control, outputs, scratch);
-  Shape::repeat(outputs, [&](int o) {
-    const float* rule = scaling + scaling_size(inputs, o);
-    control[o] = cem::clamp(rule[0] + rule[1] * control[o], rule[2], rule[3]);
-  });
+  Shape::repeat(outputs, [&](int o) { control[o] = scale_output(scaling, inputs, o, control[o]); });
 }
 
 }  // namespace cem::detail

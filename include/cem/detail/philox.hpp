@@ -23,6 +23,13 @@ struct Members {
   std::uint32_t stride;
 };
 
+/// Which of a candidate's rollouts, or which episode, each lane runs. The nominal one has no chance
+/// in it: every random number is at its mean.
+struct RolloutId {
+  Members lanes;
+  bool nominal = false;
+};
+
 /// Four random words for each lane of a `T`.
 template <class T>
 struct RandomBlock {

@@ -1,8 +1,16 @@
 #pragma once
 
+#include <cstdint>
+
 #include "cem/detail/config.hpp"
 
 namespace cem::detail {
+
+/// How long an episode has been running.
+struct Moment {
+  std::int64_t step;
+  double time;
+};
 
 /// The floats that describe one episode: its outcome, its final state and then, if it is traced,
 /// (state, control, cost, named terms) for each step.
@@ -15,7 +23,8 @@ struct RecordLayout {
   static constexpr int final_cost = 1;
   static constexpr int success = 2;
   static constexpr int steps = 3;
-  static constexpr int final_state = 4;
+  static constexpr int violation = 4;
+  static constexpr int final_state = 5;
 
   /// Where a step begins, which is also the length of a record of that many steps.
   [[nodiscard]] CEM_INLINE constexpr int step(int index) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "cem/detail/parts.hpp"
+#include "cem/detail/record.hpp"
 
 namespace cem::detail {
 
@@ -13,7 +14,26 @@ struct Progression {
   ControlOf<Model, T> last_control;
   T cost = 0;
   T final_cost = 0;  // the part of `cost` charged at the end
+  T violation = 0;
   T steps = 0;
+};
+
+/// An episode's beginning. No control came before it, so the one nearest zero stands in.
+template <class T, class Model>
+CEM_INLINE Progression<Model, T> begin_at(const Model& model, const StateOf<Model, T>& state) {
+  float ranges[2 * control_size<Model>];
+  disassemble(call_bounds(model), [&](int i, float limit) { ranges[i] = limit; });
+  return {state, assemble<ControlOf<Model, T>>(
+                     [&](int i) { return cem::clamp(0, ranges[2 * i], ranges[2 * i + 1]); })};
+}
+
+/// What a rollout is given besides its start and its controls.
+struct Course {
+  int steps;
+  Stream parameters;
+  RolloutId rollout;
+  Moment start{};
+  float discount = 1;
 };
 
 template <class Struct, class Flag>
@@ -37,11 +57,13 @@ struct RecordNothing {
 /// noise, and `record(step, state, control, cost, terms)` sees each step.
 template <class Model, class T, class Controller, class Normal, class Recorder = RecordNothing>
 CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model, T> run,
-                                          std::int64_t first_step, int steps,
-                                          const Controller& controller, const Normal& normal,
-                                          const Recorder& record = {}) {
+                                          const Course& course, const Controller& controller,
+                                          const Normal& normal, const Recorder& record = {}) {
+  const auto parameters = call_randomize<T>(model, course.parameters, course.rollout);
   auto observation = call_observe(model, run.state);
-  for (int step = 0; step < steps; ++step) {
+  // Lanes differ in their discount only if they can end at different steps.
+  std::conditional_t<has_done<Model>, T, float> weight = 1;
+  for (int step = 0; step < course.steps; ++step) {
     typename T::Flag running = true;
     if constexpr (has_done<Model>) {
       running = !model.done(run.state);
@@ -49,10 +71,18 @@ CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model,
     }
     const ControlOf<Model, T> control = controller(step, run.state, observation);
     const StepContext<Model, T> context{
-        first_step + step, run.last_control,
-        assemble<NoiseOf<Model, T>>([&](int /*index*/) { return normal(); })};
+        course.start.step + step,
+        course.start.time + step * step_seconds(model),
+        run.last_control,
+        assemble<NoiseOf<Model, T>>([&](int /*index*/) { return normal(); }),
+        parameters,
+        course.rollout};
     const StateOf<Model, T> next = call_step(model, run.state, control, context);
-    const auto terms = call_cost(model, run.state, control, CostContext<Model, T>{context, next});
+    const CostContext<Model, T> outcome{context, next};
+    const auto terms = call_cost(model, run.state, control, outcome);
+    if constexpr (has_violation<Model>) {
+      run.violation += cem::where(running, call_violation(model, run.state, control, outcome), 0);
+    }
     // Adding to minus zero changes no number, so the compiler drops that first addition.
     T cost = -0.0F;
     for_each_number(terms, [&](const T& term) { cost += term; });
@@ -63,20 +93,53 @@ CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model,
     if constexpr (has_done<Model>) {
       run.state = where_fields(running, next, run.state);
       run.last_control = where_fields(running, control, run.last_control);
-      run.cost += cem::where(running, cost, 0);
+      run.cost += cem::where(running, weight * cost, 0);
+      weight = cem::where(running, weight * course.discount, weight);
       run.steps += cem::where(running, 1, 0);
     } else {
       run.state = next;
       run.last_control = control;
-      run.cost += cost;
+      run.cost += weight * cost;
+      weight *= course.discount;
       run.steps = step + 1;
     }
   }
   if constexpr (has_final_cost<Model>) {
-    run.final_cost = model.final_cost(run.state, run.last_control);
+    run.final_cost = weight * T(model.final_cost(run.state, run.last_control));
     run.cost += run.final_cost;
   }
   return run;
+}
+
+/// Rolls out an episode and writes it as RecordLayout says, through `write(index, number)`.
+template <class Model, class T, class Controller, class Normal, class Writer>
+CEM_INLINE void record_episode(const Model& model, const Progression<Model, T>& start,
+                               const Course& course, const Controller& controller,
+                               const Normal& normal, bool traced, const Writer& write) {
+  constexpr RecordLayout layout{state_size<Model>, control_size<Model>, term_count<Model>};
+  const auto write_all = [&](int first, const auto& values) {
+    disassemble(values, [&](int i, const T& number) { write(first + i, number); });
+  };
+  const auto end = roll_out(model, start, course, controller, normal,
+                            [&](int step, const auto& state, const auto& control, const T& cost,
+                                [[maybe_unused]] const auto& terms) {
+                              if (!traced) return;
+                              write_all(layout.step(step), state);
+                              write_all(layout.control(step), control);
+                              write(layout.step_cost(step), cost);
+                              if constexpr (term_count < Model >> 0)
+                                write_all(layout.terms(step), terms);
+                            });
+  T success = 0;
+  if constexpr (has_success<Model>) {
+    success = cem::where(model.success(end.state, end.last_control) && end.violation == 0, 1, 0);
+  }
+  write(RecordLayout::cost, end.cost);
+  write(RecordLayout::final_cost, end.final_cost);
+  write(RecordLayout::violation, end.violation);
+  write(RecordLayout::success, success);
+  write(RecordLayout::steps, end.steps);
+  write_all(RecordLayout::final_state, end.state);
 }
 
 }  // namespace cem::detail

@@ -3,8 +3,9 @@
 // Compiled once for each model and instruction set, by cemkit_add_model.
 
 #include "cem/detail/cpu_rollouts.hpp"
-#include "cem/detail/jobs.hpp"
 #include "cem/detail/lanes.hpp"
+#include "cem/detail/policy_jobs.hpp"
+#include "cem/detail/pricing.hpp"
 
 namespace cem::detail {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "cem/choices.hpp"
 
@@ -16,6 +17,12 @@ struct ComputeOptions {
   /// CPU threads; 0 uses every core that the process may run on.
   int threads = 0;
   std::uint64_t seed = 0;
+  /// The cudaStream_t for all GPU work. Null makes a private one.
+  void* cuda_stream = nullptr;
+  /// The folder of compiled GPU rollouts, which may be read-only. Empty is the user's cache.
+  std::string kernel_cache{};
+
+  bool operator==(const ComputeOptions&) const = default;
 };
 
 /// The search that all three fronts share.

@@ -1,0 +1,30 @@
+#pragma once
+
+// Numbers from CSV files as people save them. Each function throws InputError with the file, the
+// line and the cause.
+
+#include <string>
+#include <vector>
+
+namespace cem::detail {
+
+struct NumberTable {
+  int columns = 0;
+  std::vector<float> numbers;  // row by row; there is at least one row
+};
+
+struct Columns {
+  std::vector<std::string> needed;
+  std::vector<std::string> optional{};
+  /// Other columns are notes, but these would be mistakes, for the reason given.
+  std::vector<std::string> refused{};
+  std::string reason{};
+};
+
+/// Returns the needed columns in order, and then the optional ones that the header has.
+NumberTable read_columns(const std::string& path, const Columns& columns);
+
+/// Reads rows of equal length that have no header.
+NumberTable read_matrix(const std::string& path);
+
+}  // namespace cem::detail

@@ -1,0 +1,181 @@
+#include "planning/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "search/shaping.hpp"
+
+namespace cem::detail {
+namespace {
+
+/// Writes the rows of `to` from positions `first`, `first + stride` and so on among the rows of
+/// `from`, whose last row holds for ever. With a stride of 1 it works in place.
+void resample(std::span<const float> from, double first, double stride, std::span<float> to,
+              std::size_t size) {
+  const std::size_t last = from.size() / size - 1;
+  double position = first;
+  for (std::size_t row = 0; row < to.size(); row += size, position += stride) {
+    const double within = std::min(position, static_cast<double>(last));
+    const auto before = static_cast<std::size_t>(within);
+    const auto share = static_cast<float>(within - static_cast<double>(before));
+    const float* low = &from[before * size];
+    const float* high = before < last ? low + size : low;
+    for (std::size_t i = 0; i < size; ++i) to[row + i] = low[i] + share * (high[i] - low[i]);
+  }
+}
+
+}  // namespace
+
+Problem::Problem(const ModelType& type, int index)
+    : type_(&type),
+      index_(index),
+      history_(type),
+      state_(type.state_size()),
+      previous_(type.control_size()),
+      chosen_(type),
+      challenger_(type) {
+  reset();
+}
+
+void Problem::reserve(const Layout& layout, const Timing& timing, AnyPlan& plan) {
+  history_.reserve(timing);
+  for (Trial* trial : {&chosen_, &challenger_})
+    trial->reserve(layout.spec.steps, layout.fresh_rollouts, plan);
+  start_.reserve(chosen_.controls.capacity());
+  proposals_.resize(layout.spec.proposals);
+  for (std::vector<float>& proposal : proposals_) proposal.reserve(start_.capacity());
+}
+
+void Problem::reset() {
+  history_.reset();
+  start_.assign(type_->control_size(), 0);
+  start_is_given_ = false;
+  proposed_ = 0;
+  moment_ = {};
+}
+
+void Problem::set_applied_control(std::span<const float> control) {
+  history_.correct(control);
+  if (!has_planned() && !start_is_given_) start_.assign(control.begin(), control.end());
+}
+
+void Problem::set_initial_plan(std::span<const float> controls) {
+  start_.assign(controls.begin(), controls.end());
+  start_is_given_ = true;
+}
+
+void Problem::add_candidate(std::span<const float> controls) {
+  proposals_[proposed_++].assign(controls.begin(), controls.end());
+}
+
+void Problem::begin(Search& search, const Timing& timing, bool warm_start, const float* state) {
+  const SearchView& view = search.view();
+  const std::size_t size = previous_.size();
+  const std::size_t dimension = view.dimension;
+  if (!history_.has_sent()) {
+    for (std::size_t i = 0; i < size; ++i) {
+      previous_[i] = nearest_choice(view.choices, view.plan.choices,
+                                    std::clamp(0.0F, view.lower[i], view.upper[i]));
+    }
+    history_.correct(previous_);
+  }
+  std::ranges::copy(history_.last_sent(), previous_.begin());
+  std::ranges::copy(previous_, view.previous_control(index_));
+  moment_ = history_.advance(timing);
+  std::copy_n(state, state_.size(), state_.begin());
+  history_.predict(search.model(), timing, state_.data());
+  std::ranges::copy(state_, view.start_state(index_));
+
+  const bool warm = warm_start && has_planned() && !start_is_given_;
+  const double spacing = knot_spacing(view);
+  if (!warm_start && !start_is_given_) start_.assign(size, 0);
+  resample(start_, warm ? timing.elapsed_steps : 0, spacing,
+           {view.mean + view.coordinate(index_, 0), dimension}, size);
+  for (int slot = 0; slot < proposed_; ++slot)
+    resample(proposals_[slot], 0, spacing, {view.proposal(index_, slot), dimension}, size);
+  const int kept = warm ? view.standing[index_].kept : 0;
+  for (int slot = 0; slot < kept; ++slot) {
+    const std::span elite(view.kept_elite(index_, slot), dimension);
+    resample(elite, timing.elapsed_steps / spacing, 1, elite, size);
+  }
+
+  // The spread starts afresh in every call, so a plan that has converged can still follow a change.
+  search.restart(index_, history_.calls());
+  view.standing[index_].kept = kept;
+  Given& given = view.given[index_];
+  given.start = moment_;
+  given.first_change = static_cast<float>(
+      has_planned() ? std::min(timing.elapsed_steps, timing.period_steps) : timing.period_steps);
+  given.proposals = proposed_;
+}
+
+/// The mean of good plans is usually better and smoother than any of them, but the mean of two ways
+/// round an obstacle goes through it. So the best candidate may take its place.
+void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan) {
+  Outset outset = last_outset(rules);
+  outset.previous = previous_.data();
+  outset.call = history_.calls();
+  const Standing& standing = view.standing[index_];
+  shape(view, view.mean + view.coordinate(index_, 0), chosen_.controls);
+  chosen_.price(outset);
+  if (std::isfinite(standing.best_cost)) {
+    shape(view, view.best + view.coordinate(index_, 0), challenger_.controls);
+    challenge(outset);
+  }
+  // The search has seen only splines near the caller's candidates.
+  for (int slot = 0; view.knots() < view.steps && slot < proposed_; ++slot) {
+    challenger_.controls.resize(chosen_.controls.size());
+    resample(proposals_[slot], 0, 1, challenger_.controls, previous_.size());
+    restrain_in_place(view, challenger_.controls);
+    challenge(outset);
+  }
+
+  const std::ptrdiff_t steps = chosen_.report(outset, plan);
+  if (steps < view.steps) {
+    // Controls after an episode's end cost nothing, so the search leaves them random.
+    std::fill(plan.controls.begin() + steps * std::ssize(previous_), plan.controls.end(), 0.0F);
+    restrain_in_place(view, plan.controls);
+  }
+  plan.invalid = standing.invalid;
+  if (!std::isfinite(standing.best_cost)) plan.status = Status::failed;
+
+  history_.send(std::span(plan.controls).first(previous_.size()));
+  start_ = plan.controls;
+  start_is_given_ = false;
+  proposed_ = 0;
+}
+
+Outset Problem::last_outset(Outset rules) const {
+  rules.state = state_.data();
+  rules.previous = has_planned() ? previous_.data() : nullptr;
+  rules.moment = moment_;
+  rules.call = std::max<std::int64_t>(history_.calls() - 1, 0);
+  return rules;
+}
+
+void Problem::shape(const SearchView& view, const float* candidate,
+                    std::vector<float>& controls) const {
+  if (!view.plan.shaped) return controls.assign(candidate, candidate + view.dimension);
+  const std::ptrdiff_t size = view.plan.control_size;
+  controls.resize(view.steps * size);
+  for (int control = 0; control < size; ++control) {
+    shape_control<float>(
+        view, index_, control, [&](int knot) { return candidate[knot * size + control]; },
+        [&](int step, float value) { controls[step * size + control] = value; });
+  }
+}
+
+void Problem::restrain_in_place(const SearchView& view, std::vector<float>& controls) const {
+  const std::ptrdiff_t size = view.plan.control_size;
+  for (int control = 0; control < size; ++control) {
+    const auto at = [&](int step) -> float& { return controls[step * size + control]; };
+    restrain<float>(view, index_, control, at, [&](int step, float value) { at(step) = value; });
+  }
+}
+
+void Problem::challenge(const Outset& outset) {
+  challenger_.price(outset);
+  if (chosen_.is_clearly_worse_than(challenger_)) std::swap(chosen_, challenger_);
+}
+
+}  // namespace cem::detail

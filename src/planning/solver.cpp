@@ -1,0 +1,106 @@
+#include "planning/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "fronts/make_engine.hpp"
+#include "model/checks.hpp"
+#include "search/shaping.hpp"
+
+namespace cem::detail {
+
+Solver::Solver(ModelRef model, const MpcOptions& options)
+    : layout_(layout_for(model, options)),
+      engine_(make_engine(options)),
+      search_(*engine_, options, layout_.spec, layout_.burst) {
+  // Tables may still be empty here, with only their room reserved.
+  search_.set_model(model);
+  engine_->on_host(options.batch, [](int /*problem*/) {});
+  if (layout_.timed) rehearse(model, options);
+}
+
+/// Learns the pace, so that the first real call keeps its deadline too.
+void Solver::rehearse(ModelRef model, MpcOptions options) {
+  options.iterations = 1;
+  const Timing timing = timing_for(model, options, {});
+  const std::vector<Range> bounds = read_bounds(model);
+  const std::vector<float> states(static_cast<std::size_t>(options.batch) *
+                                  model.type().state_size());
+  std::vector<AnyPlan> plans(options.batch);
+  std::vector<Problem> problems;
+  for (int i = 0; i < options.batch; ++i)
+    problems.emplace_back(model.type(), i).reserve(layout_, timing, plans[i]);
+  for (int call = 0; call < 3; ++call)
+    solve({Clock::now(), options, timing, model, bounds, states}, problems, plans);
+  for (int i = 0; i < options.batch; ++i) search_.restart(i, 0);
+}
+
+void Solver::solve(const Call& call, std::span<Problem> problems, std::span<AnyPlan> plans) {
+  const MpcOptions& options = call.options;
+  const SearchView& view = search_.view();
+  search_.tune(options, variation_for(options));
+  search_.set_model(call.model);
+  set_limits(call);
+  for (std::size_t i = 0; i < problems.size(); ++i)
+    problems[i].begin(search_, call.timing, options.warm_start,
+                      &call.states[i * view.plan.state_size]);
+
+  bool cut_short = false;
+  if (layout_.timed) {
+    const std::chrono::duration<double> budget(options.deadline_ms / 1000 - finishing_.seconds());
+    cut_short = search_.run_until(call.began + std::chrono::duration_cast<Clock::duration>(budget),
+                                  options.iterations);
+  } else {
+    search_.run(options.iterations);
+  }
+
+  const Clock::time_point searched = Clock::now();
+  const Outset judging = rules(options);
+  engine_->on_host(view.problems, [&](int i) {
+    AnyPlan& plan = plans[i];
+    problems[i].finish(view, judging, plan);
+    plan.iterations = search_.iterations();
+    if (plan.status == Status::failed) return;
+    if (cut_short) plan.status = Status::deadline;
+    if (search_.converged()) plan.status = Status::converged;
+  });
+  if (layout_.timed) finishing_.add(seconds_between(searched, Clock::now()));
+}
+
+Outset Solver::rules(const MpcOptions& options) {
+  return {.model = search_.model().host().data(),
+          .discount = static_cast<float>(options.discount),
+          .tail = static_cast<float>(variation_for(options).tail),
+          .fresh_rollouts = layout_.fresh_rollouts,
+          .seed = options.seed};
+}
+
+void Solver::set_limits(const Call& call) {
+  const SearchView& view = search_.view();
+  const MpcOptions& options = call.options;
+  const auto period = static_cast<float>(call.timing.period_steps);
+  const float spacing = knot_spacing(view);
+  view.settings->held_steps = static_cast<int>(std::ceil(period));
+  if (view.plan.choices > 0) call.model.type().choices(call.model.data(), view.choices);
+  for (int control = 0; control < view.plan.control_size; ++control) {
+    const auto [low, high] = call.bounds[control];
+    const auto spread =
+        static_cast<float>(for_control(options.control_spread, control, options.spread));
+    const float max_change =
+        options.rate_limit.empty()
+            ? std::numeric_limits<float>::infinity()
+            : static_cast<float>(for_control(options.rate_limit, control, 0) * call.timing.dt);
+    view.max_change[control] = max_change;
+    float steps = period;
+    for (int index = control; index < view.dimension;
+         index += view.plan.control_size, steps += spacing) {
+      view.lower[index] = low;
+      view.upper[index] = high;
+      // A spread far beyond what the actuator can reach would drown the warm start.
+      view.initial_stddev[index] = spread * std::min((high - low) / 2, max_change * steps);
+    }
+  }
+}
+
+}  // namespace cem::detail

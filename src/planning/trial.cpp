@@ -1,0 +1,115 @@
+#include "planning/trial.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "search/ranking.hpp"
+
+namespace cem::detail {
+
+void Trial::reserve(int horizon, int fresh_rollouts, AnyPlan& plan) {
+  const std::size_t steps = horizon;
+  controls.reserve(steps * type_->control_size());
+  record_.reserve(type_->record().step(horizon));
+  costs_.reserve(std::max(fresh_rollouts, 1));
+  plan.controls.reserve(controls.capacity());
+  plan.states.reserve((steps + 1) * type_->state_size());
+  plan.terms.clear();
+  for (const std::string& name : type_->term_names) plan.terms.push_back({name});
+  if (plan.terms.empty()) plan.terms.push_back({"cost"});
+  if (type_->has_final_cost) plan.terms.push_back({"final_cost"});
+}
+
+void Trial::price(const Outset& outset) {
+  record_.resize(type_->record().step(horizon()));
+  sample(outset, Purpose::choosing_plan, nullptr);
+}
+
+bool Trial::is_clearly_worse_than(const Trial& other) const {
+  if (!std::isfinite(other.price_.cost)) return false;
+  if (!std::isfinite(price_.cost)) return true;
+  if (price_.violation != other.price_.violation) return price_.violation > other.price_.violation;
+  const auto count = static_cast<double>(costs_.size());
+  double sum = 0;
+  double sum_of_squares = 0;
+  for (std::size_t i = 0; i < costs_.size(); ++i) {
+    const double excess = double{costs_[i]} - other.costs_[i];
+    sum += excess;
+    sum_of_squares += excess * excess;
+  }
+  const double variance = std::max(sum_of_squares / count - square(sum / count), 0.0);
+  return double{price_.cost} - other.price_.cost >
+         2 * std::sqrt(variance / std::max(count - 1, 1.0));
+}
+
+int Trial::report(const Outset& outset, AnyPlan& plan) {
+  for (CostTerm& term : plan.terms) term.cost = 0;
+  if (outset.fresh_rollouts > 0) {
+    sample(outset, Purpose::reporting_plan, &plan.terms);
+    simulate(outset, {.nominal = true, .traced = true});
+  } else {
+    add_terms(outset, 1, plan.terms);
+  }
+  plan.controls = controls;
+  plan.cost = price_.cost;
+  plan.violation = std::max(price_.violation, record_[RecordLayout::violation]);
+  plan.feasible = plan.violation == 0 && std::isfinite(plan.cost);
+  plan.status = std::isfinite(plan.cost) ? Status::iteration_limit : Status::failed;
+
+  // An episode that ends early stays in its final state.
+  const auto steps = static_cast<int>(record_[RecordLayout::steps]);
+  const int size = type_->state_size();
+  const RecordLayout layout = type_->record();
+  plan.states.resize(static_cast<std::size_t>(horizon() + 1) * size);
+  float* to = plan.states.data();
+  for (int step = 0; step <= horizon(); ++step) {
+    const float* from = &record_[step < steps ? layout.step(step) : RecordLayout::final_state];
+    for (int i = 0; i < size; ++i) *to++ = from[i];
+  }
+  return steps;
+}
+
+void Trial::simulate(const Outset& outset, Simulation simulation) {
+  simulation.start = outset.state;
+  simulation.previous = outset.previous;
+  simulation.moment = outset.moment;
+  simulation.steps = horizon();
+  simulation.discount = outset.discount;
+  simulation.controls = controls.data();
+  type_->simulate(outset.model, simulation, nullptr, record_.data());
+}
+
+void Trial::sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>* terms) {
+  const bool certain = outset.fresh_rollouts == 0;
+  const int count = certain ? 1 : outset.fresh_rollouts;
+  const std::uint64_t key = certain ? 0 : stream_key(outset.seed, purpose, outset.call);
+  const float share = 1 / static_cast<float>(count);
+  costs_.clear();
+  price_.violation = 0;
+  for (int rollout = 0; rollout < count; ++rollout) {
+    simulate(outset, {.key = key,
+                      .episode = rollout,
+                      .nominal = certain,
+                      .traced = certain || terms != nullptr});
+    costs_.push_back(record_[RecordLayout::cost]);
+    price_.violation += share * record_[RecordLayout::violation];
+    if (terms != nullptr) add_terms(outset, share, *terms);
+  }
+  price_.cost = std::isnan(price_.violation)
+                    ? NAN
+                    : tail_mean<float>([&](int i) { return costs_[i]; }, count, outset.tail);
+}
+
+void Trial::add_terms(const Outset& outset, float share, std::vector<CostTerm>& terms) const {
+  const RecordLayout layout = type_->record();
+  const int first = layout.term_count > 0 ? layout.terms(0) : layout.step_cost(0);
+  const std::ptrdiff_t stride = layout.step(1) - layout.step(0);
+  if (type_->has_final_cost) terms.back().cost += share * record_[RecordLayout::final_cost];
+  for (int step = 0; step < static_cast<int>(record_[RecordLayout::steps]); ++step) {
+    const float* values = &record_[first + step * stride];
+    for (int i = 0; i < std::max(layout.term_count, 1); ++i) terms[i].cost += share * values[i];
+    share *= outset.discount;
+  }
+}
+
+}  // namespace cem::detail

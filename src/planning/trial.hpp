@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cem/any_model.hpp"
+#include "cem/detail/search_view.hpp"
+#include "cem/plan.hpp"
+#include "search/keys.hpp"
+
+namespace cem::detail {
+
+/// Where a plan begins, and how it is judged.
+struct Outset {
+  const void* model = nullptr;
+  const float* state = nullptr;
+  const float* previous = nullptr;
+  Moment moment{};
+  float discount = 1;
+  float tail = 1;
+  int fresh_rollouts = 0;  // none if the model has no chance in it
+  std::uint64_t seed = 0;
+  std::int64_t call = 0;
+};
+
+/// Prices one sequence of controls. That is done on the host for both back ends: a lone rollout is
+/// a serial chain, which a CPU runs faster.
+class Trial {
+ public:
+  explicit Trial(const ModelType& type) : type_(&type) {}
+
+  /// Makes room in itself and in `plan`.
+  void reserve(int horizon, int fresh_rollouts, AnyPlan& plan);
+
+  /// Every trial of a call meets the same chance here.
+  void price(const Outset& outset);
+  /// By more than chance explains. Both must have been priced.
+  [[nodiscard]] bool is_clearly_worse_than(const Trial& other) const;
+
+  /// Describes the controls in `plan`, under chance that played no part in `price`, which must
+  /// come first. Returns the number of steps before the model is done.
+  int report(const Outset& outset, AnyPlan& plan);
+
+  std::vector<float> controls;
+
+ private:
+  [[nodiscard]] int horizon() const {
+    return static_cast<int>(controls.size()) / type_->control_size();
+  }
+  void simulate(const Outset& outset, Simulation simulation);
+  void sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>* terms);
+  void add_terms(const Outset& outset, float share, std::vector<CostTerm>& terms) const;
+
+  const ModelType* type_;
+  std::vector<float> record_;
+  std::vector<float> costs_;
+  Price<float> price_{};
+};
+
+}  // namespace cem::detail

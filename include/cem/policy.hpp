@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,10 +44,40 @@ struct Policy {
   /// Replaces the file whole or not at all.
   void save(const std::filesystem::path& file) const;
 
-  /// Throws InputError if the observation has the wrong length or is not finite.
+  /// Throws InputError if the observation has the wrong length or is not finite. Each call checks
+  /// and copies the policy: in a control loop, use an `Actor`.
   [[nodiscard]] std::vector<float> act(std::span<const float> observation) const;
 
   bool operator==(const Policy&) const = default;
 };
+
+/// A copy of a policy, made ready to act with no allocation. It serves one thread at a time.
+class Actor {
+ public:
+  /// Throws InputError if the policy's sizes disagree or a number is not finite.
+  explicit Actor(const Policy& policy);
+  Actor(Actor&& other) noexcept;
+  Actor& operator=(Actor&& other) noexcept;
+  ~Actor();
+
+  /// Returns the control, which stays valid until the next call. Throws as `Policy::act` does.
+  [[nodiscard]] std::span<const float> act(std::span<const float> observation);
+
+ private:
+  struct Workspace;
+  std::unique_ptr<Workspace> workspace_;
+};
+
+/// The names in an exported C header.
+struct CNames {
+  /// Begins each identifier, as in `policy_act` and `POLICY_INPUTS`. Empty takes the file's name.
+  std::string prefix{};
+  /// For its comments, as from `AnyModel::observation_names` and `control_names`. May be empty.
+  std::vector<std::string> inputs{}, outputs{};
+};
+
+/// Writes the policy as a C99 header that needs no heap, and no library but the standard one.
+/// Replaces the file whole or not at all.
+void export_c(const Policy& policy, const std::filesystem::path& file, const CNames& names = {});
 
 }  // namespace cem

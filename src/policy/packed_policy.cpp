@@ -1,12 +1,12 @@
 #include "policy/packed_policy.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/require.hpp"
+#include "model/checks.hpp"
 
-namespace cem {
-namespace detail {
-namespace {
+namespace cem::detail {
 
 void check_numbers(std::string_view name, std::span<const float> numbers, std::size_t length,
                    std::string_view one_for) {
@@ -16,8 +16,6 @@ void check_numbers(std::string_view name, std::span<const float> numbers, std::s
     if (!std::isfinite(numbers[i])) refuse(concat(name, "[", i, "]"), numbers[i], "finite");
   }
 }
-
-}  // namespace
 
 PackedPolicy pack(const Policy& policy) {
   require_between("the number of layers", std::ssize(policy.layers), 1, limit::hidden_layers + 1);
@@ -63,6 +61,24 @@ PackedPolicy pack(const Policy& policy) {
   return packed;
 }
 
+Policy fit_to(ModelRef model, Policy policy) {
+  const auto require_count = [](std::string_view what, std::size_t count,
+                                const std::vector<std::string>& names) {
+    if (count != names.size())
+      refuse(concat("the policy's number of ", what), count, names.size(), " for this model (",
+             join(names), ")");
+  };
+  pack(policy);
+  require_count("inputs", policy.input.offset.size(), model.type().observation_names);
+  require_count("outputs", policy.output.offset.size(), model.type().control_names);
+  const std::vector<Range> bounds = read_bounds(model);
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    for (float* limit : {&policy.output.low[i], &policy.output.high[i]})
+      *limit = std::clamp(*limit, bounds[i].low, bounds[i].high);
+  }
+  return policy;
+}
+
 std::vector<Policy::Layer> unpack_layers(const NetworkShape& network,
                                          std::span<const float> weights) {
   std::vector<Policy::Layer> layers;
@@ -80,22 +96,4 @@ std::vector<Policy::Layer> unpack_layers(const NetworkShape& network,
   return layers;
 }
 
-}  // namespace detail
-
-std::vector<float> Policy::act(std::span<const float> observation) const {
-  using detail::Single;
-  const detail::PackedPolicy packed = detail::pack(*this);
-  detail::check_numbers("observation", observation, input.offset.size(), "input");
-  const detail::DynamicShape shape = packed.network.dynamic();
-  std::vector<Single> values(observation.begin(), observation.end());
-  std::vector<Single> scratch(std::size_t{2} * shape.widest);
-  std::vector<Single> control(output.low.size());
-  detail::act(
-      shape, [&](int i) { return Single(packed.weights[i]); }, packed.scaling.data(), values.data(),
-      packed.network.inputs, control.data(), static_cast<int>(control.size()), scratch.data());
-  std::vector<float> result(control.size());
-  for (std::size_t i = 0; i < result.size(); ++i) control[i].store(&result[i]);
-  return result;
-}
-
-}  // namespace cem
+}  // namespace cem::detail

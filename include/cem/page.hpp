@@ -28,6 +28,10 @@ class Page {
 
   TrainingResult train(const TrainerOptions& options,
                        const std::function<void(const TrainingProgress&)>& report = {});
+  /// Runs a trainer of the page's model until it is done, reporting every iteration. It may have
+  /// started from a policy or a checkpoint; the page shows the iterations from now on.
+  TrainingResult train(AnyTrainer& trainer,
+                       const std::function<void(const TrainingProgress&)>& report = {});
   Score evaluate(const Policy& policy, const EpisodeOptions& episodes = {},
                  const ComputeOptions& compute = {});
   ClosedLoopScore run_closed_loop(const MpcOptions& options, const EpisodeOptions& episodes = {});

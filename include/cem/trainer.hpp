@@ -1,14 +1,24 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "cem/any_model.hpp"
+#include "cem/checkpoint.hpp"
 #include "cem/episodes.hpp"
 #include "cem/options.hpp"
 #include "cem/policy.hpp"
 
 namespace cem {
+
+/// Why training stopped. If several hold, the first is given.
+enum class StopReason { target, converged, iteration_limit, time_budget, interrupted };
+
+constexpr auto names(StopReason /*tag*/) {
+  return std::array{"target", "converged", "iteration_limit", "time_budget", "interrupted"};
+}
 
 struct TrainingProgress {
   /// How many iterations have run.
@@ -17,6 +27,8 @@ struct TrainingProgress {
   float cost = 0;
   /// The mean standard deviation of the weights.
   float spread = 0;
+  /// Of the best policy so far, if any has been validated.
+  std::optional<Validation> validation;
 };
 
 struct TrainingResult {
@@ -27,17 +39,29 @@ struct TrainingResult {
   Score score;
   int iterations = 0;
   bool converged = false;
+  /// Its score on the episodes that chose it, which is what a target is compared with.
+  Validation validation;
+  /// Empty if training is not done.
+  std::optional<StopReason> stopped;
 };
 
 /// `Trainer` for a model whose type is known only at run time.
 class AnyTrainer {
  public:
   AnyTrainer(const AnyModel& model, const TrainerOptions& options);
+  /// Searches around a policy, keeping its shape and scaling whatever `hidden` and `activation`
+  /// say. The result is never worse on the validation episodes.
+  AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Policy& start);
+  /// Resumes a run, to the same bytes as if it had been unbroken. Throws InputError if the model or
+  /// an option differs from the checkpoint's, except `iterations`, `time_budget`, the targets,
+  /// `backend`, `instruction_set` and `threads`.
+  AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Checkpoint& checkpoint);
   AnyTrainer(AnyTrainer&& other) noexcept;
   AnyTrainer& operator=(AnyTrainer&& other) noexcept;
   ~AnyTrainer();
 
-  /// Whether the iteration limit is reached or the search has converged.
+  [[nodiscard]] const TrainerOptions& options() const;
+  /// Whether there is a `StopReason`.
   [[nodiscard]] bool done() const;
   /// Runs one iteration, unless done.
   TrainingProgress step();
@@ -46,6 +70,10 @@ class AnyTrainer {
   /// Runs until done, reporting every few iterations, and returns the result. Stepping until done
   /// gives the same one.
   TrainingResult run(const std::function<void(const TrainingProgress&)>& report = {});
+  /// Makes the trainer done. Call it between steps or from `report`, not from another thread.
+  void interrupt();
+  /// May be taken at any time, and does not change the run.
+  [[nodiscard]] Checkpoint checkpoint() const;
 
  private:
   class Training;
@@ -59,6 +87,12 @@ class Trainer : public AnyTrainer {
  public:
   explicit Trainer(const Model& model = {}) : Trainer(model, train_defaults(model)) {}
   Trainer(const Model& model, const TrainerOptions& options) : AnyTrainer(model, options) {}
+  Trainer(const Model& model, const TrainerOptions& options, const Policy& start)
+      : AnyTrainer(model, options, start) {}
+  Trainer(const Model& model, const Checkpoint& checkpoint)
+      : Trainer(model, checkpoint.options, checkpoint) {}
+  Trainer(const Model& model, const TrainerOptions& options, const Checkpoint& checkpoint)
+      : AnyTrainer(model, options, checkpoint) {}
 };
 
 }  // namespace cem

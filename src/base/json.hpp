@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -24,6 +26,7 @@ class Node {
  public:
   Node(const Json& value, std::string path) : value_(value), path_(std::move(path)) {}
 
+  [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool has(const std::string& key) const { return object().contains(key); }
 
   Node operator[](const std::string& key) const {
@@ -55,6 +58,16 @@ class Node {
     require(value_.is_number(), "a number");
     return value_.get<double>();
   }
+
+  template <class Whole>
+  [[nodiscard]] Whole natural() const {
+    constexpr Whole largest = std::numeric_limits<Whole>::max();
+    require(value_.is_number_unsigned() && value_.get<std::uint64_t>() <= std::uint64_t{largest},
+            concat("a whole number from 0 to ", largest));
+    return value_.get<Whole>();
+  }
+
+  [[nodiscard]] bool is_null() const { return value_.is_null(); }
 
   [[nodiscard]] std::vector<float> floats() const {
     return list([](const Node& item) {

@@ -1,6 +1,7 @@
 #include "cem/trainer.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -9,48 +10,33 @@
 #include "base/require.hpp"
 #include "fronts/make_engine.hpp"
 #include "fronts/policy_runner.hpp"
-#include "training/scaling.hpp"
 #include "model/checks.hpp"
 #include "search/keys.hpp"
 #include "search/search.hpp"
+#include "training/resume.hpp"
+#include "training/setup.hpp"
 
 namespace cem {
 namespace {
 
 using namespace detail;
+using Champion = Checkpoint::Champion;
+using Phase = Checkpoint::Phase;
+using std::chrono::steady_clock;
 
-constexpr int validation_interval = 10;
-constexpr double exploring_share = 0.15;
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr int default_validation_interval = 10;
+constexpr double exploring_share_of_budget = 0.5;
 
-NetworkShape checked_network(const ModelType& type, const TrainerOptions& options) {
-  require_start(type);
-  require_positive("spread", options.spread, limit::spread);
-  require_between("scenarios", options.scenarios, 1, limit::scenarios);
-  require_between("searches", options.searches, 1, limit::searches);
-  require_between("validation_episodes", options.validation_episodes, 1, limit::episodes);
-  require_between("the number of hidden layers", std::ssize(options.hidden), 0,
-                  limit::hidden_layers);
-  NetworkShape network{type.observation_size(), {}};
-  for (const int width : options.hidden) {
-    require_between("the width of a hidden layer", width, 1, limit::layer_width);
-    network.layers.push_back({width, options.activation});
-  }
-  network.layers.push_back({type.control_size(), Activation::linear});
-  require_between("the number of weights", network.weight_count(), 1U,
-                  std::size_t{limit::dimension});
-  return network;
+/// Success counts before cost: rare failures barely move a mean, but are what a user minds most.
+bool beats(const Validation& one, const Validation& other) {
+  if (one.success_rate != other.success_rate) return one.success_rate > other.success_rate;
+  return one.cost < other.cost;
 }
 
-/// A policy with everything but its weights.
-Policy blank_policy(const AnyModel& model, const TrainerOptions& options) {
-  const NetworkShape network = checked_network(ModelRef(model).type(), options);
-  const auto fields = model.fields();
-  return {.task = model.name(),
-          .fields = {fields.begin(), fields.end()},
-          .input = input_scaling(model, options.seed),
-          .layers = unpack_layers(network, std::vector<float>(network.weight_count())),
-          .output = output_scaling(model)};
+bool meets_targets(const Validation& validation, const TrainerOptions& options) {
+  return (options.target_cost || options.target_success) &&
+         (!options.target_cost || validation.cost <= *options.target_cost) &&
+         (!options.target_success || validation.success_rate >= *options.target_success);
 }
 
 EpisodeOptions drawn_episodes(int count) {
@@ -61,67 +47,110 @@ EpisodeOptions drawn_episodes(int count) {
 
 }  // namespace
 
+/// The course of a run never depends on its iteration limit, so a run that is resumed with a higher
+/// limit equals one that had that limit from the start.
 class AnyTrainer::Training {
  public:
-  Training(const AnyModel& model, const TrainerOptions& options)
-      : options_(options),
-        blank_(blank_policy(model, options)),
-        packed_(pack(blank_)),
+  Training(const AnyModel& model, const TrainerOptions& options, Policy start,
+           int validation_interval = default_validation_interval)
+      : options_(checked(ModelRef(model).type(), options)),
+        start_(std::move(start)),
+        packed_(pack(start_)),
+        validation_interval_(validation_interval),
         engine_(make_engine(options)),
         explorers_(options.searches > 1 ? make_search(model, options.searches) : nullptr),
         finalist_(make_search(model, 1)),
-        current_(explorers_ ? explorers_.get() : finalist_.get()),
-        exploring_iterations_(
-            std::max(1, static_cast<int>(std::lround(exploring_share * options.iterations)))),
-        runner_(*engine_, model, packed_, drawn_episodes(options.validation_episodes)) {}
+        runner_(*engine_, model, packed_, drawn_episodes(options.validation_episodes)),
+        phase_(explorers_ ? Phase::exploring : Phase::refining) {}
 
-  [[nodiscard]] bool done() const {
-    return finalist_->converged() || current_->iterations() >= options_.iterations;
+  /// Makes the starting policy the one to beat.
+  void validate_start() { challenge(champion_, packed_.weights); }
+
+  void resume(const Checkpoint& checkpoint) {
+    if (checkpoint.phase == Phase::exploring && !explorers_)
+      refuse("searches", options_.searches, "above 1 for a checkpoint that is exploring");
+    phase_ = checkpoint.phase;
+    champion_ = checkpoint.champion;
+    restore(current(), checkpoint);
+  }
+
+  [[nodiscard]] Checkpoint checkpoint() const {
+    return {.options = options_,
+            .start = start_,
+            .validation_interval = validation_interval_,
+            .iteration = current().iterations(),
+            .phase = phase_,
+            .searches = gaussians_of(current()),
+            .champion = champion_};
+  }
+
+  [[nodiscard]] const TrainerOptions& options() const { return options_; }
+  void interrupt() { interrupted_ = true; }
+
+  [[nodiscard]] std::optional<StopReason> stop_reason() const {
+    if (champion_ && meets_targets(champion_->validation, options_)) return StopReason::target;
+    if (phase_ == Phase::converged) return StopReason::converged;
+    if (current().iterations() >= options_.iterations) return StopReason::iteration_limit;
+    if (budget_spent_ >= 1) return StopReason::time_budget;
+    if (interrupted_) return StopReason::interrupted;
+    return {};
   }
 
   /// Runs up to `most` iterations, but not past the next validation.
   TrainingProgress advance(int most) {
-    if (done()) return progress();
-    const bool exploring = current_ == explorers_.get();
-    const int from = current_->iterations();
-    const int next_validation =
-        exploring
-            ? exploring_iterations_
-            : std::min(options_.iterations, (from / validation_interval + 1) * validation_interval);
-    current_->run(std::min(most, next_validation - from));
-    validated_ = current_->iterations() == next_validation || current_->converged();
-    if (validated_) {
-      const int cheapest = validate(champion_);
-      if (exploring) {
-        finalist_->continue_from(*explorers_, cheapest);
-        current_ = finalist_.get();
-      }
+    if (stop_reason()) return progress();
+    Search& search = current();
+    const bool exploring = phase_ == Phase::exploring;
+    const int from = search.iterations();
+    const int next_validation = exploring
+                                    ? options_.exploring_iterations
+                                    : (from / validation_interval_ + 1) * validation_interval_;
+    search.run(std::min({most, next_validation - from, options_.iterations - from}));
+    if (options_.time_budget > 0) {
+      budget_spent_ = std::chrono::duration<double>(steady_clock::now() - began_).count() /
+                      options_.time_budget;
+    }
+
+    validated_ = search.iterations() == next_validation || search.converged() ||
+                 (exploring && budget_spent_ >= exploring_share_of_budget);
+    if (!validated_) return progress();
+    const int cheapest = validate(champion_);
+    if (exploring) {
+      finalist_->continue_from(search, cheapest);
+      phase_ = Phase::refining;
+    } else if (search.converged()) {
+      phase_ = Phase::converged;
     }
     return progress();
   }
 
   TrainingResult result() {
-    // A copy, so that looking does not change the outcome.
-    Champion champion = champion_;
-    if (!validated_) validate(champion);
-    if (champion.weights.empty()) {
+    // A copy, so that neither looking nor stopping changes what a checkpoint holds.
+    std::optional<Champion> champion = champion_;
+    if (!validated_ && stop_reason() != StopReason::target) validate(champion);
+    if (!champion) {
       throw Error(
           "no policy had a finite cost on every validation episode; check the model for NaN and "
           "infinity");
     }
     TrainingResult result{
-        blank_, runner_.run(champion.weights, stream_key(options_.seed, Purpose::reporting_policy)),
-        current_->iterations(), finalist_->converged()};
-    result.policy.layers = unpack_layers(packed_.network, champion.weights);
+        .policy = start_,
+        .score =
+            runner_.run(champion->weights, stream_key(options_.seed, Purpose::reporting_policy)),
+        .iterations = current().iterations(),
+        .converged = phase_ == Phase::converged,
+        .validation = champion->validation,
+        .stopped = stop_reason()};
+    result.policy.layers = unpack_layers(packed_.network, champion->weights);
+    if (result.stopped && meets_targets(result.validation, options_))
+      result.stopped = StopReason::target;
     return result;
   }
 
  private:
-  /// Success counts before cost: rare failures barely move a mean, but are what a user minds most.
-  struct Champion {
-    std::vector<float> weights;
-    std::pair<double, double> failures_and_cost{infinity, infinity};
-  };
+  [[nodiscard]] Search& current() const {
+    return phase_ == Phase::exploring ? *explorers_ : *finalist_;
+  }
 
   std::unique_ptr<Search> make_search(ModelRef model, int problems) {
     const SearchSpec spec{.dimension = static_cast<int>(packed_.weights.size()),
@@ -130,36 +159,45 @@ class AnyTrainer::Training {
                           .scenarios = options_.scenarios,
                           .steps = episode_steps(model),
                           .inputs = static_cast<int>(packed_.scaling.size())};
-    auto search = std::make_unique<Search>(*engine_, options_, spec, validation_interval);
+    auto search = std::make_unique<Search>(*engine_, options_, spec, validation_interval_);
     const SearchView& view = search->view();
     search->set_model(model);
     std::ranges::copy(packed_.scaling, view.inputs);
     std::fill_n(view.lower, view.dimension, static_cast<float>(-limit::magnitude));
     std::fill_n(view.upper, view.dimension, static_cast<float>(limit::magnitude));
     std::fill_n(view.initial_stddev, view.dimension, static_cast<float>(options_.spread));
+    for (int problem = 0; problem < problems; ++problem)
+      std::ranges::copy(packed_.weights, view.mean + view.coordinate(problem, 0));
     search->restart(0);
     return search;
   }
 
-  /// Tries each search's mean on the validation episodes, which are the same every time.
-  /// Returns the search whose cost was lowest.
-  int validate(Champion& champion) {
-    const SearchView& view = current_->view();
-    std::pair cheapest{infinity, 0};
+  /// Tries the weights on the validation episodes, and returns their cost. They become the champion
+  /// if they beat it.
+  double challenge(std::optional<Champion>& champion, std::span<const float> weights) {
+    const Score score = runner_.run(weights, stream_key(options_.seed, Purpose::validation));
+    const Validation validation{score.cost, score.success_rate};
+    if (std::isfinite(score.cost) && (!champion || beats(validation, champion->validation)))
+      champion = Champion{{weights.begin(), weights.end()}, validation};
+    return score.cost;
+  }
+
+  /// Tries each search's mean, and returns the search whose cost was lowest.
+  int validate(std::optional<Champion>& champion) {
+    const SearchView& view = current().view();
+    std::pair cheapest{std::numeric_limits<double>::infinity(), 0};
     for (int problem = 0; problem < view.problems; ++problem) {
-      const std::span weights(view.mean + view.coordinate(problem, 0), view.dimension);
-      const Score score = runner_.run(weights, stream_key(options_.seed, Purpose::validation));
-      if (!std::isfinite(score.cost)) continue;
-      cheapest = std::min(cheapest, {score.cost, problem});
-      const std::pair rank{1 - score.success_rate.value_or(1), score.cost};
-      if (rank < champion.failures_and_cost) champion = {{weights.begin(), weights.end()}, rank};
+      const double cost =
+          challenge(champion, std::span(view.mean + view.coordinate(problem, 0), view.dimension));
+      if (std::isfinite(cost)) cheapest = std::min(cheapest, {cost, problem});
     }
     return cheapest.second;
   }
 
   [[nodiscard]] TrainingProgress progress() const {
-    const SearchView& view = current_->view();
-    TrainingProgress progress{current_->iterations(), view.standing->latest_cost, 0};
+    const SearchView& view = current().view();
+    TrainingProgress progress{current().iterations(), view.standing->latest_cost, 0, {}};
+    if (champion_) progress.validation = champion_->validation;
     for (const Standing& standing : std::span(view.standing, view.problems))
       progress.cost = std::fmin(progress.cost, standing.latest_cost);
     const std::size_t count = view.coordinate(view.problems, 0);
@@ -167,32 +205,55 @@ class AnyTrainer::Training {
     return progress;
   }
 
+  steady_clock::time_point began_ = steady_clock::now();
   TrainerOptions options_;
-  Policy blank_;
+  Policy start_;
   PackedPolicy packed_;
+  int validation_interval_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Search> explorers_;
   std::unique_ptr<Search> finalist_;
-  Search* current_;
-  int exploring_iterations_;
   PolicyRunner runner_;
-  Champion champion_;
-  bool validated_ = false;
+  Phase phase_;
+  std::optional<Champion> champion_;
+  bool validated_ = false;   // whether the current means have met the champion
+  double budget_spent_ = 0;  // as a share of the time budget, after the latest iteration
+  bool interrupted_ = false;
 };
 
 AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options)
-    : training_(std::make_unique<Training>(model, options)) {}
+    : training_(std::make_unique<Training>(model, options, blank_policy(model, options))) {}
+
+AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Policy& start)
+    : training_(std::make_unique<Training>(model, with_shape_of(start, options),
+                                           adopt_policy(model, start))) {
+  training_->validate_start();
+}
+
+AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options,
+                       const Checkpoint& checkpoint) {
+  check_resumable(checkpoint, model, options);
+  training_ = std::make_unique<Training>(model, options, adopt_policy(model, checkpoint.start),
+                                         checkpoint.validation_interval);
+  training_->resume(checkpoint);
+}
+
 AnyTrainer::AnyTrainer(AnyTrainer&& other) noexcept = default;
 AnyTrainer& AnyTrainer::operator=(AnyTrainer&& other) noexcept = default;
 AnyTrainer::~AnyTrainer() = default;
 
-bool AnyTrainer::done() const { return training_->done(); }
+const TrainerOptions& AnyTrainer::options() const { return training_->options(); }
+bool AnyTrainer::done() const { return training_->stop_reason().has_value(); }
+void AnyTrainer::interrupt() { training_->interrupt(); }
+Checkpoint AnyTrainer::checkpoint() const { return training_->checkpoint(); }
 TrainingProgress AnyTrainer::step() { return training_->advance(1); }
 TrainingResult AnyTrainer::result() { return training_->result(); }
 
 TrainingResult AnyTrainer::run(const std::function<void(const TrainingProgress&)>& report) {
+  // The clock is read between bursts.
+  const int burst = options().time_budget > 0 ? 1 : default_validation_interval;
   while (!done()) {
-    const TrainingProgress progress = training_->advance(validation_interval);
+    const TrainingProgress progress = training_->advance(burst);
     if (report) report(progress);
   }
   return result();

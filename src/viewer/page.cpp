@@ -35,7 +35,13 @@ Page::~Page() = default;
 
 TrainingResult Page::train(const TrainerOptions& options,
                            const std::function<void(const TrainingProgress&)>& report) {
-  return recording_->train(options, report);
+  AnyTrainer trainer(recording_->model(), options);
+  return train(trainer, report);
+}
+
+TrainingResult Page::train(AnyTrainer& trainer,
+                           const std::function<void(const TrainingProgress&)>& report) {
+  return recording_->train(trainer, report);
 }
 
 Score Page::evaluate(const Policy& policy, const EpisodeOptions& episodes,

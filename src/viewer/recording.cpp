@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t replay_bytes = 4'000'000;
 constexpr int most_curve_points = 2000;
 constexpr int most_snapshots = 50;
+constexpr int widest_first_snapshot_stride = 10;
 constexpr int episodes_after_training = 1000;
 
 Json fact(const char* label, const std::string& text) { return Json::array({label, text}); }
@@ -37,9 +38,7 @@ Json summarise(const Score& score) {
 template <class Item>
 class Series {
  public:
-  // With no early stop the length is known, and nothing need be made only to be dropped.
-  Series(int most, const SearchOptions& options)
-      : most_(most), stride_(options.tolerance > 0 ? 1 : divide_up(options.iterations, most)) {}
+  Series(int most, int first_stride) : most_(most), stride_(first_stride) {}
 
   [[nodiscard]] bool wants(int iteration) const { return iteration % stride_ == 0; }
 
@@ -59,7 +58,7 @@ class Series {
 };
 
 Json write_curves(const Series<TrainingProgress>& steps, const Series<TrainingResult>& snapshots) {
-  Json curves;
+  Json curves{{"iterations", Json::array()}, {"cost", Json::array()}, {"spread", Json::array()}};
   for (const auto& [iteration, progress] : steps.items) {
     curves["iterations"].push_back(iteration);
     curves["cost"].push_back(shortened(progress.cost));
@@ -149,11 +148,14 @@ ClosedLoopScore Recording::run_closed_loop(const MpcOptions& options,
   return score;
 }
 
-TrainingResult Recording::train(const TrainerOptions& options,
+TrainingResult Recording::train(AnyTrainer& trainer,
                                 const std::function<void(const TrainingProgress&)>& report) {
-  AnyTrainer trainer(model_, options);
-  Series<TrainingProgress> steps(most_curve_points, options);
-  Series<TrainingResult> snapshots(most_snapshots, options);
+  const TrainerOptions& options = trainer.options();
+  Series<TrainingProgress> steps(most_curve_points, 1);
+  // Snapshots are costly, but a run may stop long before its limit.
+  Series<TrainingResult> snapshots(
+      most_snapshots,
+      std::min(divide_up(options.iterations, most_snapshots), widest_first_snapshot_stride));
   while (!trainer.done()) {
     const TrainingProgress progress = trainer.step();
     if (report) report(progress);

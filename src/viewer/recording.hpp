@@ -15,12 +15,13 @@ class Recording {
   Recording(AnyModel model, std::string title)
       : model_(std::move(model)), title_(std::move(title)) {}
 
-  TrainingResult train(const TrainerOptions& options,
+  TrainingResult train(AnyTrainer& trainer,
                        const std::function<void(const TrainingProgress&)>& report);
   Score evaluate(const Policy& policy, const EpisodeOptions& episodes,
                  const ComputeOptions& compute);
   ClosedLoopScore run_closed_loop(const MpcOptions& options, const EpisodeOptions& episodes);
 
+  [[nodiscard]] const AnyModel& model() const { return model_; }
   /// Null until a job has run.
   [[nodiscard]] const Json& data() const { return data_; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "cem/options/search.hpp"
@@ -19,10 +20,19 @@ struct TrainerOptions : SearchOptions {
   double spread = 1;
   /// Episodes that price each candidate, drawn afresh in each iteration.
   int scenarios = 16;
-  /// Searches run side by side for the first 15% of the iterations. The best one continues.
+  /// Searches that start side by side. The best one continues.
   int searches = 16;
+  /// How long they run side by side, unless half of the time budget goes first.
+  int exploring_iterations = 45;
   /// Episodes that choose among policies. As many again give the reported score.
   int validation_episodes = 8192;
+
+  /// Stop after the iteration that passes this many seconds since the trainer was made. 0 is never.
+  double time_budget = 0;
+  /// Stop once the best policy meets every target that is set, on the validation episodes: a mean
+  /// cost of at most `target_cost`, and a success rate, from 0 to 1, of at least `target_success`.
+  std::optional<double> target_cost;
+  std::optional<double> target_success;
 };
 
 }  // namespace cem

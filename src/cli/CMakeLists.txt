@@ -1,8 +1,11 @@
 add_executable(cem
   cases.cpp
-  commands.cpp
   csv.cpp
+  episode_commands.cpp
+  export.cpp
+  info.cpp
   main.cpp
+  outputs.cpp
   parse.cpp
   progress_bar.cpp
   report.cpp
@@ -10,7 +13,10 @@ add_executable(cem
   run_csv.cpp
   server.cpp
   settings.cpp
+  signals.cpp
   tasks.cpp
+  train.cpp
+  training_log.cpp
   view.cpp)
 target_link_libraries(cem PRIVATE cemkit_tasks cemkit_internal cemkit_dep_CLI11 cemkit_dep_httplib
                       cemkit_dep_nlohmann_json cemkit_dep_tomlplusplus)

@@ -8,6 +8,7 @@ void train(const Request& request);
 void eval(const Request& request);
 void plan(const Request& request);
 void view(const Request& request);
+void export_policy(const Request& request);
 void info(const Request& request);
 
 }  // namespace cem::cli

@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 #include <new>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "cem/error.hpp"
 #include "cem/system.hpp"
@@ -19,6 +21,7 @@ constexpr const char* examples = R"(Examples:
   cem eval policy.json --episodes 100000
   cem plan cartpole --set pole_mass=0.2 --html run.html
   cem view policy.json
+  cem export policy.json --out policy.h
 
 Exit status: 0 done, 1 failed while running, 2 bad usage or input.)";
 
@@ -37,6 +40,9 @@ void add_options(CLI::App& command, Request& request, const std::vector<Option>&
         ->type_name(option.placeholder)
         ->take_last();
   }
+}
+
+void add_task_options(CLI::App& command, Request& request) {
   command.add_option("--set", request.assignments, "Change a field of the task; may be repeated")
       ->option_text("FIELD=VALUE")
       ->allow_extra_args(false);
@@ -80,14 +86,19 @@ int run(int argc, char** argv) {
     return command->callback([&app, &request, command, action] {
       refuse_leftovers(app);
       refuse_leftovers(*command);
+      if (!request.config.empty()) request.config_text = detail::read_file(request.config);
       action(request);
     });
   };
   const auto add_job = [&](CLI::App* command, const char* subject, const char* help,
                            auto settings) {
-    command->add_option(subject, request.subject, help)->type_name("")->required();
+    const std::string& name = command->get_name();
+    // `train` can take its task from a file.
+    command->add_option(subject, request.subject, help)->type_name("")->required(name != "train");
     add_options(*command, request, settings.options());
-    if (command->get_name() != "view") add_json_flag(*command, request);
+    if (name == "export") return;
+    add_task_options(*command, request);
+    if (name != "view") add_json_flag(*command, request);
   };
   constexpr const char* task_help = "A task that `cem info` lists";
   add_job(add_command("train", "Train a small neural controller for a task", train), "TASK",
@@ -98,6 +109,9 @@ int run(int argc, char** argv) {
           "TASK", task_help, PlanSettings{});
   add_job(add_command("view", "Watch and steer a policy, or MPC, live in a browser", view),
           "POLICY|TASK", "A file from `cem train`, or a task to run under MPC", ViewSettings{});
+  add_job(
+      add_command("export", "Write a policy as a C99 header for a microcontroller", export_policy),
+      "POLICY", "A file from `cem train`", ExportSettings{});
   add_json_flag(*add_command("info", "List tasks and their fields, back ends and the version", info)
                      ->footer(""),
                 request);
@@ -126,6 +140,8 @@ int fail(const char* message, int status) {
 
 int main(int argc, char** argv) {
   using namespace cem::cli;
+  // A limit on file size then fails a write, as a full disk does, and drafts are removed.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
     return run(argc, argv);
   } catch (const cem::InputError& error) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/files.hpp"
 #include "base/require.hpp"
 #include "cli/parse.hpp"
 
@@ -42,9 +41,8 @@ std::string as_typed(std::string_view name, const toml::node& node) {
 
 class ConfigFile {
  public:
-  explicit ConfigFile(const std::string& path) : path_(path) {
+  ConfigFile(const std::string& path, const std::string& text) : path_(path) {
     constexpr std::size_t largest = 100'000;
-    const std::string text = read_file(path);
     require_between(concat("the size of ", path, " in bytes"), text.size(), 0U, largest);
     // toml++ recurses on each dot of a key, with no limit of its own.
     require_between(concat("the number of dots in ", path), std::ranges::count(text, '.'), 0, 5000);
@@ -73,6 +71,12 @@ class ConfigFile {
     }
   }
 
+  [[nodiscard]] std::string value_of(std::string_view option) const {
+    const toml::node* node = root_.get(option);
+    if (node == nullptr) return {};
+    return with_context(place(*node), [&] { return as_typed(option, *node); });
+  }
+
  private:
   void apply_fields(AnyModel& model, const std::string& name, const toml::node& node) const {
     if (const auto* table = node.as_table()) {
@@ -97,13 +101,24 @@ class ConfigFile {
 }  // namespace
 
 void Request::apply(const std::vector<Option>& options, AnyModel& model) const {
-  if (!config.empty()) ConfigFile(config).apply(options, model);
-  for (const auto& [name, value] : flags) set_option(options, name, value);
+  if (!config.empty()) ConfigFile(config, config_text).apply(options, model);
+  apply_flags(options);
   for (const std::string_view assignment : assignments) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos) refuse("--set", quote(assignment), "FIELD=VALUE");
     set_field(model, trim(assignment.substr(0, equals)), trim(assignment.substr(equals + 1)));
   }
+}
+
+void Request::apply_flags(const std::vector<Option>& options) const {
+  for (const auto& [name, value] : flags) set_option(options, name, value);
+}
+
+std::string Request::value_of(std::string_view option) const {
+  for (const auto& [name, value] : flags) {
+    if (name == option) return value;
+  }
+  return config.empty() ? "" : ConfigFile(config, config_text).value_of(option);
 }
 
 }  // namespace cem::cli

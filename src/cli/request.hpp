@@ -13,12 +13,17 @@ namespace cem::cli {
 struct Request {
   std::string subject;  // a task's name or a policy file
   std::string config;
+  std::string config_text;                                 // read once, as it may come from a pipe
   std::vector<std::pair<std::string, std::string>> flags;  // (option name, value)
   std::vector<std::string> assignments;                    // FIELD=VALUE
   bool json = false;
 
   /// Applies the settings file, then the flags, to the options and to the model's fields.
   void apply(const std::vector<Option>& options, AnyModel& model) const;
+  void apply_flags(const std::vector<Option>& options) const;
+  /// One option's text ahead of `apply`, for an option that decides the others' defaults. Empty if
+  /// it is not set.
+  [[nodiscard]] std::string value_of(std::string_view option) const;
 };
 
 }  // namespace cem::cli

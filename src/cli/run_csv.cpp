@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 
 #include "base/text.hpp"
+#include "cli/signals.hpp"
 
 namespace cem::cli {
 namespace {
@@ -18,8 +18,7 @@ std::atomic<const char*> unfinished_draft;
 
 void remove_draft_and_stop(int signal) {
   if (const char* path = unfinished_draft) unlink(path);
-  static_cast<void>(std::signal(signal, SIG_DFL));
-  static_cast<void>(std::raise(signal));
+  die_of(signal);
 }
 
 }  // namespace
@@ -31,11 +30,7 @@ RunCsv::RunCsv(const std::string& path, const AnyModel& model)
       text_(concat("episode,step,", join(model.state_names(), ","), ",",
                    join(model.control_names(), ","), ",cost\n")) {
   unfinished_draft = draft_.c_str();
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // A signal that was ignored, as under nohup, stays ignored.
-    if (std::signal(signal, remove_draft_and_stop) == SIG_IGN)
-      static_cast<void>(std::signal(signal, SIG_IGN));
-  }
+  on_stop_signals(remove_draft_and_stop);
 }
 
 RunCsv::~RunCsv() { unfinished_draft = nullptr; }

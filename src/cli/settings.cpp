@@ -33,10 +33,18 @@ class OptionList {
                         [name, &value](std::string_view text) { parse(name, text, value); }});
   }
 
-  void add(const char* name, std::optional<int>& value, const std::string& help) {
-    options_.push_back({name, "N", help, [name, &value](std::string_view text) {
-                          parse(name, text, value.emplace());
-                        }});
+  template <class Number>
+  void add(const char* name, std::optional<Number>& value, const std::string& help) {
+    options_.push_back(
+        {name, std::is_integral_v<Number> ? "N" : "F", help, [name, &value](std::string_view text) {
+           if (trim(text) == "none") return value.reset();
+           parse(name, text, value.emplace());
+         }});
+  }
+
+  void add_text(const char* name, std::string& value, const char* placeholder, const char* help) {
+    options_.push_back(
+        {name, placeholder, help, [&value](std::string_view text) { value = text; }});
   }
 
   void add_episodes(EpisodeSettings& run) {
@@ -90,15 +98,31 @@ class OptionList {
 std::vector<Option> TrainSettings::options() {
   OptionList list;
   list.add_outputs(files, "Save the policy as JSON");
+  list.add("from", from, "Start from this policy, keeping its shape and scaling");
+  list.add("checkpoint", checkpoint, "Save the run as it goes, and when it stops");
+  list.add("resume", resume, "Continue this checkpoint, with its task and options, and update it");
+  list.add("log", log, "Write a CSV row for each iteration");
+  list.add("time_budget", trainer.time_budget, "Stop after this many seconds; 0: never");
+  list.add("target_cost", trainer.target_cost, "Stop at this mean cost on validation episodes");
+  list.add("target_success", trainer.target_success, "Stop at this success rate, from 0 to 1");
   list.add("hidden", trainer.hidden, "Widths of the hidden layers; none: a linear policy");
   list.add("activation", trainer.activation, "Activation of the hidden layers");
   list.add("scenarios", trainer.scenarios, "Episodes that price each candidate");
   list.add("searches", trainer.searches, "Searches started side by side; the best continues");
+  list.add("exploring_iterations", trainer.exploring_iterations, "How long they run side by side");
   list.add("validation_episodes", trainer.validation_episodes,
            "Episodes that choose the policy; as many others score it");
   list.add("spread", trainer.spread, "Initial standard deviation of the weights");
   list.add_search(trainer);
   list.add_compute(trainer);
+  return list.take();
+}
+
+std::vector<Option> ExportSettings::options() {
+  OptionList list;
+  list.add("out", out, "The header to write");
+  list.add_text("prefix", prefix, "NAME",
+                "Begins its identifiers, as in NAME_act [the file's name]");
   return list.take();
 }
 

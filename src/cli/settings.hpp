@@ -36,6 +36,16 @@ struct EpisodeSettings {
 struct TrainSettings {
   TrainerOptions trainer;
   Outputs files{};
+  std::string from{};
+  std::string resume{};
+  std::string checkpoint{};
+  std::string log{};
+  std::vector<Option> options();
+};
+
+struct ExportSettings {
+  std::string out;
+  std::string prefix;
   std::vector<Option> options();
 };
 

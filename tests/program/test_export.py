@@ -1,0 +1,42 @@
+import json
+import subprocess
+from pathlib import Path
+
+
+def compile_c(source):
+    Path("main.c").write_text(source)
+    command = ["cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-c", "main.c"]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stderr
+
+
+def test_a_header_names_its_inputs_and_outputs(cem, policy):
+    assert cem.run("export", policy, "--out", "policy.h").returncode == 0
+    text = Path("policy.h").read_text()
+    task = cem.json("info")["tasks"]["navigate"]
+    for array in ("observation", "control"):
+        for index, name in enumerate(task[array]):
+            assert f"{array}[{index}]  {name}" in text
+    assert compile_c('#include "policy.h"') == ""
+
+
+def test_any_file_or_task_name_gives_valid_c(cem, policy):
+    policy.write_text(json.dumps(json.loads(policy.read_text()) | {"task": "é */ oops ??/\n"}))
+    cem.run("export", policy, "--out", "2 fast-car.h")
+    assert compile_c('#include "2 fast-car.h"\nint n = POLICY_2_FAST_CAR_INPUTS;') == ""
+
+
+def test_two_policies_need_two_prefixes(cem, policy):
+    cem.json("train", "pendulum", "--iterations", 1, "--searches", 1, "--out", "other.json")
+    cem.run("export", policy, "--out", "a.h")
+    both = '#include "a.h"\n#include "b.h"'
+    cem.run("export", "other.json", "--out", "b.h", "--prefix", "a")
+    assert "redefinition" in compile_c(both)
+    cem.run("export", "other.json", "--out", "b.h")
+    assert compile_c(both) == ""
+
+
+def test_bad_exports_are_named(cem, policy):
+    assert "--out is required" in cem.refusal("export", policy)
+    assert "does not read" in cem.refusal("export", policy, "--out", policy)
+    assert "prefix is 'a-b'" in cem.refusal("export", policy, "--out", "p.h", "--prefix", "a-b")
+    assert not Path("p.h").exists()

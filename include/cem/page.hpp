@@ -18,7 +18,7 @@ class Recording;
 /// A picture of a run, as one HTML file that works offline: an animated replay if the model has
 /// `draw`, and plots in any case.
 ///
-/// Each of the three jobs returns what it would without a page, and replaces what the page shows.
+/// Each job returns what it would without a page, and replaces what the page shows.
 class Page {
  public:
   Page(const AnyModel& model, const std::string& title);
@@ -35,6 +35,8 @@ class Page {
   Score evaluate(const Policy& policy, const EpisodeOptions& episodes = {},
                  const ComputeOptions& compute = {});
   ClosedLoopScore run_closed_loop(const MpcOptions& options, const EpisodeOptions& episodes = {});
+  Score run_open_loop(const std::vector<float>& controls, const EpisodeOptions& episodes = {},
+                      std::uint64_t seed = 0);
 
   /// These throw InputError before any job has run. `save` replaces the file whole or not at all.
   [[nodiscard]] std::string html() const;

@@ -1,9 +1,9 @@
 add_executable(cem
-  cases.cpp
-  csv.cpp
+  compile.cpp
   episode_commands.cpp
   export.cpp
   info.cpp
+  inputs.cpp
   main.cpp
   outputs.cpp
   parse.cpp

@@ -7,6 +7,8 @@ namespace cem::cli {
 void train(const Request& request);
 void eval(const Request& request);
 void plan(const Request& request);
+void rollout(const Request& request);
+void compile(const Request& request);
 void view(const Request& request);
 void export_policy(const Request& request);
 void info(const Request& request);

@@ -1,12 +1,12 @@
-// `eval` and `plan`, which run whole episodes.
+// `eval`, `plan` and `rollout`, which run whole episodes.
 
 #include <cmath>
 #include <optional>
 
 #include "base/require.hpp"
 #include "cem/cem.hpp"
-#include "cli/cases.hpp"
 #include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
@@ -18,7 +18,7 @@ namespace {
 
 using namespace detail;
 
-/// The episodes of `eval` or `plan`, and where they go.
+/// A command's episodes, and where they go.
 class EpisodeRun {
  public:
   /// Seeing each episode means tracing it, so only a slow job gets a bar without an output.
@@ -67,8 +67,9 @@ void eval(const Request& request) {
   const Policy policy = Policy::load(request.subject);
   AnyModel model = task_of(policy, request.subject);
   EvalSettings settings;
-  request.apply(settings.options(), model);
-  check_outputs(named(settings.run.files), {request.subject, request.config, settings.run.cases});
+  const LoadedTables tables = request.apply(settings.options(), model);
+  check_outputs(named(settings.run.files),
+                with_files_of(tables, {request.subject, request.config, settings.run.cases}));
 
   EpisodeRun run(settings.run, model, "under " + request.subject, false);
   const Score score = run.page ? run.page->evaluate(policy, run.episodes, settings.compute)
@@ -79,18 +80,49 @@ void eval(const Request& request) {
 void plan(const Request& request) {
   AnyModel model = find_task(request.subject);
   PlanSettings settings{plan_defaults(model)};
-  request.apply(settings.options(), model);
-  if (settings.steps) model.set("steps", *settings.steps);
-  check_outputs(named(settings.run.files), {request.config, settings.run.cases});
+  std::optional<AnyModel> plant;
+  const LoadedTables tables = request.apply(settings.options(), model, &plant);
+  if (settings.steps) {
+    model.set("steps", *settings.steps);
+    plant.value().set("steps", *settings.steps);
+  }
+  check_outputs(named(settings.run.files),
+                with_files_of(tables, {request.config, settings.run.cases, settings.initial_plan,
+                                       settings.candidates}));
 
   EpisodeRun run(settings.run, model, "under MPC", true);
+  run.episodes.plant = plant;
+  if (!settings.initial_plan.empty())
+    run.episodes.initial_plan = read_controls(settings.initial_plan, model);
+  if (!settings.candidates.empty())
+    run.episodes.candidates = read_candidates(settings.candidates, model);
   const ClosedLoopScore score = run.page ? run.page->run_closed_loop(settings.mpc, run.episodes)
                                          : run_closed_loop(model, settings.mpc, run.episodes);
   Report report = report_of(model, score);
   report["plan_ms"] = {{"median", score.median_ms}, {"p99", score.p99_ms}, {"max", score.max_ms}};
+  report["plan_iterations"] = score.mean_iterations;
+  if (score.violation_rate) report["infeasible_plans"] = score.infeasible_plans;
+  for (const CostTerm& term : score.plan_terms)
+    report["plan_cost"][std::string(term.name)] = as_written(term.cost);
   run.finish(report, request.json);
   if (score.failed_plans > 0)
     throw Error(concat(score.failed_plans, " steps had no plan with a finite cost"));
+}
+
+void rollout(const Request& request) {
+  AnyModel model = find_task(request.subject);
+  RolloutSettings settings;
+  const LoadedTables tables = request.apply(settings.options(), model);
+  if (settings.controls.empty())
+    throw InputError("--controls is required, as in --controls plan.csv");
+  check_outputs(named(settings.run.files),
+                with_files_of(tables, {request.config, settings.run.cases, settings.controls}));
+  const std::vector<float> controls = read_controls(settings.controls, model);
+
+  EpisodeRun run(settings.run, model, "under " + settings.controls, false);
+  const Score score = run.page ? run.page->run_open_loop(controls, run.episodes, settings.seed)
+                               : run_open_loop(model, controls, run.episodes, settings.seed);
+  run.finish(report_of(model, score), request.json);
 }
 
 }  // namespace cem::cli

@@ -1,7 +1,7 @@
 #include "base/require.hpp"
+#include "cem/tasks/list.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "cli/tasks.hpp"
 
 namespace cem::cli {
 
@@ -14,7 +14,7 @@ void export_policy(const Request& request) {
 
   // A policy for the user's own model is exported too, without names.
   CNames names{settings.prefix};
-  for (const auto& [model, summary] : built_in_tasks()) {
+  for (const auto& [model, summary] : tasks::all()) {
     if (model.name() != policy.task) continue;
     if (model.observation_names().size() == policy.input.offset.size())
       names.inputs = model.observation_names();

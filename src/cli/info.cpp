@@ -1,8 +1,8 @@
 #include "base/text.hpp"
 #include "cem/system.hpp"
+#include "cem/tasks/list.hpp"
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
-#include "cli/tasks.hpp"
 
 namespace cem::cli {
 
@@ -14,16 +14,20 @@ void info(const Request& request) {
       {"gpu", gpu.available ? gpu.description : "none: " + gpu.description},
       {"instruction_set", name_of(widest_instruction_set())},
       {"cores", available_cores()}};
-  for (const auto& [model, summary] : built_in_tasks()) {
+  for (const auto& [model, summary] : tasks::all()) {
     Report& task = report["tasks"][model.name()];
     task = {{"summary", summary},
             {"state", model.state_names()},
             {"control", model.control_names()},
             {"observation", model.observation_names()}};
     for (const auto& [name, value] : model.fields()) task["fields"][name] = value;
+    for (const auto& [name, checksum] : model.tables()) task["fields"][name] = "FILE";
     const MpcOptions mpc = plan_defaults(model);
-    task["plan_defaults"] = {
-        {"horizon", mpc.horizon}, {"samples", mpc.samples}, {"iterations", mpc.iterations}};
+    task["plan_defaults"] = {{"method", name_of(mpc.method)},
+                             {"horizon", mpc.horizon},
+                             {"knots", mpc.knots},
+                             {"samples", mpc.samples},
+                             {"iterations", mpc.iterations}};
     task["train_defaults"] = {{"hidden", detail::join(train_defaults(model).hidden, ",")}};
   }
   print(report, request.json);

@@ -43,7 +43,9 @@ void add_options(CLI::App& command, Request& request, const std::vector<Option>&
 }
 
 void add_task_options(CLI::App& command, Request& request) {
-  command.add_option("--set", request.assignments, "Change a field of the task; may be repeated")
+  command
+      .add_option("--set", request.assignments,
+                  "Change a field of the task, or load it from a file; may be repeated")
       ->option_text("FIELD=VALUE")
       ->allow_extra_args(false);
   command
@@ -96,8 +98,15 @@ int run(int argc, char** argv) {
     // `train` can take its task from a file.
     command->add_option(subject, request.subject, help)->type_name("")->required(name != "train");
     add_options(*command, request, settings.options());
-    if (name == "export") return;
+    if (name == "export" || name == "compile") return;
     add_task_options(*command, request);
+    if (name == "plan") {
+      command
+          ->add_option("--plant", request.plant_assignments,
+                       "Change a field in the simulation only, not for the planner")
+          ->option_text("FIELD=VALUE")
+          ->allow_extra_args(false);
+    }
     if (name != "view") add_json_flag(*command, request);
   };
   constexpr const char* task_help = "A task that `cem info` lists";
@@ -107,11 +116,16 @@ int run(int argc, char** argv) {
           "A file from `cem train`", EvalSettings{});
   add_job(add_command("plan", "Run a task closed-loop under model-predictive control", plan),
           "TASK", task_help, PlanSettings{});
+  add_job(add_command("rollout", "Apply given controls to a task, with no planning", rollout),
+          "TASK", task_help, RolloutSettings{});
   add_job(add_command("view", "Watch and steer a policy, or MPC, live in a browser", view),
           "POLICY|TASK", "A file from `cem train`, or a task to run under MPC", ViewSettings{});
   add_job(
       add_command("export", "Write a policy as a C99 header for a microcontroller", export_policy),
       "POLICY", "A file from `cem train`", ExportSettings{});
+  add_job(
+      add_command("compile", "Compile a task's GPU rollouts for planning, with no GPU", compile),
+      "TASK", task_help, CompileSettings{});
   add_json_flag(*add_command("info", "List tasks and their fields, back ends and the version", info)
                      ->footer(""),
                 request);

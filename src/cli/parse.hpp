@@ -13,7 +13,7 @@
 
 namespace cem::cli {
 
-std::string_view trim(std::string_view text);
+using detail::trim;
 
 void parse(std::string_view what, std::string_view text, double& value);
 void parse(std::string_view what, std::string_view text, int& value);
@@ -22,6 +22,7 @@ void parse(std::string_view what, std::string_view text, bool& value);
 void parse(std::string_view what, std::string_view text, std::string& value);
 /// Separated by commas. "none" is the empty list.
 void parse(std::string_view what, std::string_view text, std::vector<int>& values);
+void parse(std::string_view what, std::string_view text, std::vector<double>& values);
 
 template <class Enum>
 requires std::is_enum_v<Enum>

@@ -40,7 +40,7 @@ void print_text(const Report& report, std::size_t indent) {
       continue;
     }
     line.resize(std::max(line.size(), value_column), ' ');
-    std::istringstream words(item.key() == "success_rate"
+    std::istringstream words(item.key().ends_with("_rate")
                                  ? detail::with_digits(100 * value.get<double>(), 6) + "%"
                                  : as_text(value));
     for (std::string word; std::getline(words, word, ' '); line += " " + word) {
@@ -60,6 +60,7 @@ Report report_of(const AnyModel& model, const Score& score) {
                 {"episodes", score.episodes},
                 {"cost", score.cost}};
   if (score.success_rate) report["success_rate"] = *score.success_rate;
+  if (score.violation_rate) report["violation_rate"] = *score.violation_rate;
   return report;
 }
 

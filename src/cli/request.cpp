@@ -19,11 +19,34 @@ void set_option(const std::vector<Option>& options, std::string_view name, std::
   options[find_name("option", name, known)].set(value);
 }
 
-void set_field(AnyModel& model, std::string_view name, std::string_view text) {
-  double value = text == "true" ? 1 : 0;
-  if (text != "true" && text != "false") parse(concat("field ", quote(name)), text, value);
-  model.set(name, value);
-}
+/// Changes a model's fields from text.
+struct FieldSetter {
+  AnyModel& model;
+  LoadedTables& loaded;
+
+  void set(std::string_view name, std::string_view text) const {
+    std::vector<std::string> known;
+    for (const auto& [table, checksum] : model.tables()) known.push_back(table);
+    const std::size_t tables = known.size();
+    for (const auto& [field, value] : model.fields()) known.push_back(field);
+    if (find_name("field", name, known) < tables) {
+      model.load(name, text);
+      loaded.emplace(name, text);
+      return;
+    }
+    double value = text == "true" ? 1 : 0;
+    if (text != "true" && text != "false") parse(concat("field ", quote(name)), text, value);
+    model.set(name, value);
+  }
+
+  void assign(const char* flag, const std::vector<std::string>& assignments) const {
+    for (const std::string_view assignment : assignments) {
+      const std::size_t equals = assignment.find('=');
+      if (equals == std::string_view::npos) refuse(flag, quote(assignment), "FIELD=VALUE");
+      set(trim(assignment.substr(0, equals)), trim(assignment.substr(equals + 1)));
+    }
+  }
+};
 
 /// A TOML value as it would be typed after a flag, so that one parser serves both.
 std::string as_typed(std::string_view name, const toml::node& node) {
@@ -54,21 +77,24 @@ class ConfigFile {
     }
   }
 
-  void apply(const std::vector<Option>& options, AnyModel& model) const {
+  /// `tables` are the names of those that hold fields.
+  void apply_options(const std::vector<Option>& options,
+                     const std::vector<std::string>& tables) const {
     std::set<std::string> seen;
     for (const auto& [key, node] : root_) {
       std::string name(key.str());
       std::ranges::replace(name, '-', '_');
-      if (name == "fields" && node.is_table()) {
-        apply_fields(model, "", node);
-        continue;
-      }
+      if (node.is_table() && std::ranges::count(tables, name) != 0) continue;
       with_context(place(node), [&, &value = node] {
         if (!seen.insert(name).second) throw InputError(concat(name, " is set twice"));
-        if (value.is_table()) find_name("table", name, {"fields"});
+        if (value.is_table()) find_name("table", name, tables);
         set_option(options, name, as_typed(name, value));
       });
     }
+  }
+
+  void apply_fields(const char* table, const FieldSetter& fields) const {
+    if (const toml::node* node = root_.get(table)) apply_fields(fields, "", *node);
   }
 
   [[nodiscard]] std::string value_of(std::string_view option) const {
@@ -78,15 +104,19 @@ class ConfigFile {
   }
 
  private:
-  void apply_fields(AnyModel& model, const std::string& name, const toml::node& node) const {
+  void apply_fields(const FieldSetter& fields, const std::string& name,
+                    const toml::node& node) const {
     if (const auto* table = node.as_table()) {
-      for (const auto& [key, item] : *table)
-        apply_fields(model, concat(name, name.empty() ? "" : ".", key.str()), item);
+      // TOML cannot give `map` both a file and an origin, so its file may be `map.file`.
+      for (const auto& [key, item] : *table) {
+        const bool own = key.str() == "file" && item.is_string() && !name.empty();
+        apply_fields(fields, own ? name : concat(name, name.empty() ? "" : ".", key.str()), item);
+      }
     } else if (const auto* array = node.as_array()) {
       for (std::size_t i = 0; i < array->size(); ++i)
-        apply_fields(model, concat(name, "[", i, "]"), (*array)[i]);
+        apply_fields(fields, concat(name, "[", i, "]"), (*array)[i]);
     } else {
-      with_context(place(node), [&] { set_field(model, name, as_typed(name, node)); });
+      with_context(place(node), [&] { fields.set(name, as_typed(name, node)); });
     }
   }
 
@@ -100,14 +130,29 @@ class ConfigFile {
 
 }  // namespace
 
-void Request::apply(const std::vector<Option>& options, AnyModel& model) const {
-  if (!config.empty()) ConfigFile(config, config_text).apply(options, model);
+std::vector<std::string> with_files_of(const LoadedTables& tables, std::vector<std::string> files) {
+  for (const auto& [table, file] : tables) files.push_back(file);
+  return files;
+}
+
+LoadedTables Request::apply(const std::vector<Option>& options, AnyModel& model,
+                            std::optional<AnyModel>* plant) const {
+  const ConfigFile file(config, config_text);
+  std::vector<std::string> tables{"fields"};
+  if (plant != nullptr) tables.emplace_back("plant");
+  file.apply_options(options, tables);
   apply_flags(options);
-  for (const std::string_view assignment : assignments) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string_view::npos) refuse("--set", quote(assignment), "FIELD=VALUE");
-    set_field(model, trim(assignment.substr(0, equals)), trim(assignment.substr(equals + 1)));
+
+  LoadedTables loaded;
+  const FieldSetter fields{model, loaded};
+  file.apply_fields("fields", fields);
+  fields.assign("--set", assignments);
+  if (plant != nullptr) {
+    const FieldSetter plant_fields{plant->emplace(model), loaded};
+    file.apply_fields("plant", plant_fields);
+    plant_fields.assign("--plant", plant_assignments);
   }
+  return loaded;
 }
 
 void Request::apply_flags(const std::vector<Option>& options) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +11,12 @@
 
 namespace cem::cli {
 
+/// Each table that was loaded, and its file.
+using LoadedTables = std::multimap<std::string, std::string>;
+
+/// `files`, and those of the tables.
+std::vector<std::string> with_files_of(const LoadedTables& tables, std::vector<std::string> files);
+
 /// A command line, still as text: the defaults that it overrides depend on the task.
 struct Request {
   std::string subject;  // a task's name or a policy file
@@ -16,10 +24,13 @@ struct Request {
   std::string config_text;                                 // read once, as it may come from a pipe
   std::vector<std::pair<std::string, std::string>> flags;  // (option name, value)
   std::vector<std::string> assignments;                    // FIELD=VALUE
+  std::vector<std::string> plant_assignments;              // the same
   bool json = false;
 
-  /// Applies the settings file, then the flags, to the options and to the model's fields.
-  void apply(const std::vector<Option>& options, AnyModel& model) const;
+  /// Applies the settings file, then the flags, to the options and to the model's fields. `plant`,
+  /// if the command has one, becomes the model with its own changes on top.
+  LoadedTables apply(const std::vector<Option>& options, AnyModel& model,
+                     std::optional<AnyModel>* plant = nullptr) const;
   void apply_flags(const std::vector<Option>& options) const;
   /// One option's text ahead of `apply`, for an option that decides the others' defaults. Empty if
   /// it is not set.

@@ -26,8 +26,8 @@ class OptionList {
     } else if constexpr (std::is_same_v<Value, std::string>) {
       placeholder = "FILE";
     } else {
-      placeholder = "N,N";
-      help += concat(" [", join(value, ","), "]");
+      placeholder = std::is_same_v<Value, std::vector<int>> ? "N,N" : "F,F";
+      if (!value.empty()) help += concat(" [", join(value, ","), "]");
     }
     options_.push_back({name, placeholder, help,
                         [name, &value](std::string_view text) { parse(name, text, value); }});
@@ -73,10 +73,24 @@ class OptionList {
   }
 
   void add_planning(MpcOptions& mpc) {
+    add("method", mpc.method, "How candidates are drawn and weighted");
     add("horizon", mpc.horizon, "Steps in a plan");
+    add("knots", mpc.knots, "Search over a spline with this many knots; 0: every step");
     add("spread", mpc.spread, "Initial spread, as a share of half a control's range");
-    add("rollouts", mpc.rollouts, "Rollouts per candidate, for a task with process noise");
+    add("control_spread", mpc.control_spread, "The same for each control, in place of --spread");
     add("warm_start", mpc.warm_start, "Start from the shifted last plan, not from zero");
+    add("discount", mpc.discount, "Weight of each step's cost against the one before");
+    add("deadline_ms", mpc.deadline_ms, "Time budget for each plan; 0: none");
+    add("control_period", mpc.control_period, "Seconds between plans; 0: the task's dt");
+    add("delay", mpc.delay, "Seconds until a control takes effect");
+    add("rate_limit", mpc.rate_limit, "Most change in a second, for all controls or for each");
+    add("rollouts", mpc.rollouts, "Rollouts per candidate, for a task with chance in it");
+    add("risk", mpc.risk, "How a candidate's rollouts make one cost");
+    add("cvar_fraction", mpc.cvar_fraction, "Share of the worst rollouts that cvar takes");
+    add("colour", mpc.colour, "icem: smoothness of the noise, from 0 (white) to 4");
+    add("keep_fraction", mpc.keep_fraction, "icem: share of the elites that compete again");
+    add("population_decay", mpc.population_decay, "icem: divides the samples in each iteration");
+    add("temperature", mpc.temperature, "mppi: extra cost at which a weight falls to 1/e");
     add_search(mpc);
   }
 
@@ -85,6 +99,12 @@ class OptionList {
     add("threads", compute.threads, "CPU threads; 0: every core");
     add("instruction_set", compute.instruction_set, "Auto uses the widest that the CPU has");
     add("seed", compute.seed, "Seed of every random number");
+    add_kernel_cache(compute.kernel_cache);
+  }
+
+  void add_kernel_cache(std::string& folder) {
+    add_text("kernel_cache", folder, "FOLDER",
+             "Where compiled GPU rollouts are kept [~/.cache/cemkit]");
   }
 
   std::vector<Option> take() { return std::move(options_); }
@@ -137,8 +157,28 @@ std::vector<Option> PlanSettings::options() {
   OptionList list;
   list.add_episodes(run);
   list.add("steps", steps, "Steps in an episode [the task's]");
+  list.add("batch", mpc.batch, "Episodes that each call plans for");
+  list.add("initial_plan", initial_plan,
+           "Start each episode's first search from a CSV of controls");
+  list.add("candidates", candidates, "Add the plans in a CSV of controls to every search");
   list.add_planning(mpc);
   list.add_compute(mpc);
+  return list.take();
+}
+
+std::vector<Option> RolloutSettings::options() {
+  OptionList list;
+  list.add("controls", controls,
+           "A CSV file whose header names the controls, with a row for each step");
+  list.add_episodes(run);
+  list.add("seed", seed, "Seed of the starts and the process noise");
+  return list.take();
+}
+
+std::vector<Option> CompileSettings::options() {
+  OptionList list;
+  list.add("architecture", architecture, "The GPU's compute capability, such as 87 for 8.7");
+  list.add_kernel_cache(kernel_cache);
   return list.take();
 }
 

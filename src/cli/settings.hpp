@@ -2,6 +2,7 @@
 
 // Each command's options, listed once for its flags, its help and its settings file.
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -59,6 +60,21 @@ struct PlanSettings {
   MpcOptions mpc;
   EpisodeSettings run{.default_episodes = 10};
   std::optional<int> steps{};
+  std::string initial_plan{};
+  std::string candidates{};
+  std::vector<Option> options();
+};
+
+struct RolloutSettings {
+  EpisodeSettings run{.default_episodes = 1};
+  std::string controls{};
+  std::uint64_t seed = 0;
+  std::vector<Option> options();
+};
+
+struct CompileSettings {
+  std::optional<int> architecture;
+  std::string kernel_cache;
   std::vector<Option> options();
 };
 

@@ -1,27 +1,15 @@
 #include "cli/tasks.hpp"
 
 #include "base/require.hpp"
-#include "cem/tasks/cartpole.hpp"
-#include "cem/tasks/navigate.hpp"
-#include "cem/tasks/pendulum.hpp"
+#include "cem/tasks/list.hpp"
 
 namespace cem::cli {
 
-std::vector<Task> built_in_tasks() {
-  return {
-      {{tasks::Navigate{}, "navigate"}, "drive a car to a goal anywhere, and stop"},
-      {{tasks::NavigateClassic{}, "navigate-classic"},
-       "the same car, seeing its raw state, between two small regions"},
-      {{tasks::CartPole{}, "cartpole"}, "swing up a pole on a cart, and hold it"},
-      {{tasks::Pendulum{}, "pendulum"}, "swing up a weakly driven pendulum, as in Gymnasium"},
-  };
-}
-
 AnyModel find_task(std::string_view name) {
-  const std::vector<Task> tasks = built_in_tasks();
+  const std::vector<tasks::Task> tasks = tasks::all();
   std::vector<std::string> known;
   known.reserve(tasks.size());
-  for (const Task& task : tasks) known.push_back(task.model.name());
+  for (const tasks::Task& task : tasks) known.push_back(task.model.name());
   return tasks[detail::find_name("task", name, known)].model;
 }
 

@@ -69,13 +69,13 @@ class Origin {
   std::optional<Checkpoint> checkpoint_;
 };
 
-void check_files(const TrainSettings& settings, const std::string& config) {
+void check_files(const TrainSettings& settings, const std::vector<std::string>& inputs) {
   std::vector<NamedOutput> outputs = named(settings.files);
   outputs.push_back({"log", settings.log});
   // Only the checkpoint may replace the one that was resumed.
   check_outputs(outputs, {settings.resume});
   outputs.push_back({"checkpoint", settings.checkpoint});
-  check_outputs(outputs, {config, settings.from});
+  check_outputs(outputs, inputs);
   if (!settings.checkpoint.empty() && is_special_file(settings.checkpoint))
     refuse("checkpoint", quote(settings.checkpoint), "a regular file");
 }
@@ -142,9 +142,9 @@ void train(const Request& request) {
   const Origin origin(request);
   AnyModel model = origin.model(request.subject);
   TrainSettings settings{origin.options(model)};
-  request.apply(settings.options(), model);
+  const LoadedTables tables = request.apply(settings.options(), model);
   if (settings.checkpoint.empty()) settings.checkpoint = settings.resume;
-  check_files(settings, request.config);
+  check_files(settings, with_files_of(tables, {request.config, settings.from}));
 
   const Stopwatch stopwatch;
   AnyTrainer trainer = origin.trainer(model, settings.trainer);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cem/tasks/list.hpp"
 #include "cli/commands.hpp"
 #include "cli/server.hpp"
 #include "cli/tasks.hpp"
@@ -64,8 +65,8 @@ struct Arena {
 };
 
 bool names_a_file(const std::string& subject) {
-  const std::vector<Task> tasks = built_in_tasks();
-  if (std::ranges::any_of(tasks, [&](const Task& task) { return task.model.name() == subject; }))
+  if (std::ranges::any_of(tasks::all(),
+                          [&](const tasks::Task& task) { return task.model.name() == subject; }))
     return false;
   std::error_code missing;
   return subject.find_first_of("./") != std::string::npos ||

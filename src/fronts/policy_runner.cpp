@@ -77,25 +77,7 @@ Score PolicyRunner::run(std::span<const float> weights, std::uint64_t key) {
 Score evaluate(ModelRef model, const Policy& policy, const EpisodeOptions& episodes,
                const ComputeOptions& compute) {
   using namespace detail;
-  const ModelType& type = model.type();
-  const auto require_count = [](std::string_view what, std::size_t count,
-                                const std::vector<std::string>& names) {
-    if (count != names.size())
-      refuse(concat("the policy's number of ", what), count, names.size(), " for this model (",
-             join(names), ")");
-  };
-  pack(policy);
-  require_count("inputs", policy.input.offset.size(), type.observation_names);
-  require_count("outputs", policy.output.offset.size(), type.control_names);
-
-  // The model's own bounds hold too, whatever the policy was trained with.
-  Policy bounded = policy;
-  const std::vector<Range> bounds = read_bounds(model);
-  for (std::size_t i = 0; i < bounds.size(); ++i) {
-    for (float* limit : {&bounded.output.low[i], &bounded.output.high[i]})
-      *limit = std::clamp(*limit, bounds[i].low, bounds[i].high);
-  }
-  const PackedPolicy packed = pack(bounded);
+  const PackedPolicy packed = pack(fit_to(model, policy));
   const auto engine = make_engine(compute);
   return PolicyRunner(*engine, model, packed, episodes)
       .run(packed.weights, stream_key(compute.seed, Purpose::episodes));

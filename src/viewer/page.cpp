@@ -53,6 +53,11 @@ ClosedLoopScore Page::run_closed_loop(const MpcOptions& options, const EpisodeOp
   return recording_->run_closed_loop(options, episodes);
 }
 
+Score Page::run_open_loop(const std::vector<float>& controls, const EpisodeOptions& episodes,
+                          std::uint64_t seed) {
+  return recording_->run_open_loop(controls, episodes, seed);
+}
+
 std::string Page::html() const {
   if (recording_->data().is_null())
     throw InputError("the page is empty: call train, evaluate or run_closed_loop first");

@@ -132,6 +132,14 @@ Score Recording::evaluate(const Policy& policy, const EpisodeOptions& episodes,
                 });
 }
 
+Score Recording::run_open_loop(const std::vector<float>& controls, const EpisodeOptions& episodes,
+                               std::uint64_t seed) {
+  return record(0, episodes, replay_bytes,
+                [&](const EpisodeOptions& watched, ReplayWriter& /*writer*/) {
+                  return cem::run_open_loop(model_, controls, watched, seed);
+                });
+}
+
 ClosedLoopScore Recording::run_closed_loop(const MpcOptions& options,
                                            const EpisodeOptions& episodes) {
   ClosedLoopScore score =

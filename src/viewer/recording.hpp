@@ -19,6 +19,8 @@ class Recording {
                        const std::function<void(const TrainingProgress&)>& report);
   Score evaluate(const Policy& policy, const EpisodeOptions& episodes,
                  const ComputeOptions& compute);
+  Score run_open_loop(const std::vector<float>& controls, const EpisodeOptions& episodes,
+                      std::uint64_t seed);
   ClosedLoopScore run_closed_loop(const MpcOptions& options, const EpisodeOptions& episodes);
 
   [[nodiscard]] const AnyModel& model() const { return model_; }

@@ -1,0 +1,17 @@
+#include "cem/any_mpc.hpp"
+#include "cem/error.hpp"
+#include "cli/commands.hpp"
+#include "cli/tasks.hpp"
+
+namespace cem::cli {
+
+void compile(const Request& request) {
+  const AnyModel model = find_task(request.subject);
+  CompileSettings settings;
+  request.apply_flags(settings.options());
+  if (!settings.architecture)
+    throw InputError("--architecture is required, as in --architecture 87");
+  compile_ahead(model, *settings.architecture, settings.kernel_cache);
+}
+
+}  // namespace cem::cli

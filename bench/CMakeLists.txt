@@ -1,3 +1,6 @@
 add_executable(cem-bench workloads.cpp)
-target_link_libraries(cem-bench PRIVATE cemkit::tasks)
-set_target_properties(cem-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/checks)
+add_executable(cem-deadline deadline.cpp)
+foreach(program cem-bench cem-deadline)
+  target_link_libraries(${program} PRIVATE cemkit::tasks)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/checks)
+endforeach()

@@ -9,10 +9,13 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cem/cem.hpp"
 #include "cem/tasks/cartpole.hpp"
+#include "cem/tasks/diffdrive.hpp"
+#include "cem/tasks/learned.hpp"
 #include "cem/tasks/navigate.hpp"
 
 namespace {
@@ -45,18 +48,59 @@ Workload training(int hidden, int samples, double elite_fraction, int scenarios,
   return {set_up, false};
 }
 
-Workload swing_up(int samples, int iterations) {
+template <class Model>
+Workload planning(const Model& model, const typename Model::template State<float>& state,
+                  int horizon, int samples, int iterations) {
   const auto set_up = [=](const cem::ComputeOptions& compute) -> Solve {
     cem::MpcOptions options;
     static_cast<cem::ComputeOptions&>(options) = compute;
-    options.horizon = 50;
+    options.method = cem::Method::cem;
+    options.horizon = horizon;
     options.samples = samples;
     options.iterations = iterations;
     options.warm_start = false;
-    auto mpc = std::make_shared<cem::Mpc<cem::tasks::CartPole>>(cem::tasks::CartPole{}, options);
-    return [mpc] { return mpc->plan({}, {0, 0, cem::pi, 0}).cost; };
+    auto mpc = std::make_shared<cem::Mpc<Model>>(model, options);
+    return [mpc, model, state] { return mpc->plan(model, state).cost; };
   };
   return {set_up, true};
+}
+
+Workload swing_up(int samples, int iterations) {
+  return planning(cem::tasks::CartPole{}, {0, 0, cem::pi, 0}, 50, samples, iterations);
+}
+
+/// In [0, 1). The peers compute the same numbers.
+float scrambled(std::uint32_t index) {
+  const std::uint32_t mixed = (index + 1) * 2654435761U;
+  return static_cast<float>(((mixed ^ mixed >> 15U) * 2246822519U) >> 8U) * 0x1p-24F;
+}
+
+Workload crossing(int samples) {
+  cem::tasks::DiffDrive model;
+  std::vector<std::uint8_t> cells(std::size_t{110} * 110);
+  for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = scrambled(i) < 0.1F ? 1 : 0;
+  model.map.assign(cells, 110);
+  return planning(model, {}, 100, samples, 1);
+}
+
+Workload learned_dynamics() {
+  cem::Policy network;
+  std::uint32_t index = 0;
+  std::size_t inputs = 6;
+  network.input = {std::vector(inputs, 0.0F), std::vector(inputs, 1.0F)};
+  for (const std::size_t width : {32, 32, 4}) {
+    cem::Policy::Layer& layer = network.layers.emplace_back();
+    layer.weight.assign(width, std::vector<float>(std::exchange(inputs, width)));
+    for (auto& row : layer.weight)
+      std::ranges::generate(row, [&] { return scrambled(index++) - 0.5F; });
+    layer.bias.resize(width);
+    layer.activation = width == 4 ? cem::Activation::linear : cem::Activation::tanh;
+  }
+  network.output.offset.assign(4, 0);
+  network.output.scale.assign(4, 1);
+  cem::tasks::Learned model;
+  model.network.assign(network);
+  return planning(model, {}, 100, 2048, 1);
 }
 
 double ms_since(Clock::time_point start) {
@@ -98,9 +142,12 @@ int main(int argc, char** argv) try {
       {"train-small", training(5, 800, 0.3, 6, 100)},
       {"train-large", training(16, 16'384, 0.05, 32, 1)},
       {"cartpole", swing_up(4096, 4)},
-      {"cartpole-256", swing_up(256, 1)},
-      {"cartpole-16k", swing_up(16'384, 1)},
-      {"cartpole-1m", swing_up(1 << 20, 1)},
+
+      {"diffdrive-256", crossing(256)},
+      {"diffdrive-2k", crossing(2048)},
+      {"diffdrive-16k", crossing(16'384)},
+      {"diffdrive-1m", crossing(1 << 20)},
+      {"learned", learned_dynamics()},
   };
   const std::map<std::string, cem::ComputeOptions> targets{
       {"cpu", {.backend = cem::Backend::cpu}},

@@ -61,6 +61,16 @@ struct PlanShapeKernel {
   CEM_DEVICE void operator()(Thread thread) const;
 };
 
+/// Copies a table into a row for each member.
+struct RowsKernel {
+  Tiles table;
+  int problems;
+  float* rows;
+
+  [[nodiscard]] Grid grid() const { return cover_blocks(table, problems); }
+  CEM_DEVICE void operator()(Thread thread) const;
+};
+
 /// Draws each scenario's process noise.
 struct NoiseKernel {
   SearchView search;

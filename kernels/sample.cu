@@ -47,6 +47,13 @@ CEM_DEVICE void PlanShapeKernel::operator()(Thread thread) const {
   if (search.plan.shaped) shape_candidate<Single>(search, thread.problem, thread.x, thread.row);
 }
 
+CEM_DEVICE void RowsKernel::operator()(Thread thread) const {
+  if (thread.x >= table.members) return;
+  const int first = thread.row * rows_per_block;
+  for (int row = first; row < cem::min(first + rows_per_block, table.rows); ++row)
+    rows[row_major(table, thread.problem, thread.x, row)] = table.at(thread.problem, thread.x, row);
+}
+
 CEM_DEVICE void NoiseKernel::operator()(Thread thread) const {
   if (thread.x >= search.scenarios()) return;
   const Stream stream = search.process_noise_stream(thread.problem, iteration);
@@ -57,6 +64,7 @@ CEM_DEVICE void NoiseKernel::operator()(Thread thread) const {
 template void launch(const SampleKernel&, CUstream_st*);
 template void launch(const CorrelateKernel&, CUstream_st*);
 template void launch(const PlanShapeKernel&, CUstream_st*);
+template void launch(const RowsKernel&, CUstream_st*);
 template void launch(const NoiseKernel&, CUstream_st*);
 
 }  // namespace cem::detail

@@ -13,17 +13,21 @@ foreach(model DoubleIntegrator Point Calculator)
   cemkit_add_model(test_models HEADER support/models.hpp TYPE test::${model})
 endforeach()
 
+foreach(model Slider Rover Surveyor)
+  cemkit_add_model(test_models HEADER support/robots.hpp TYPE test::${model})
+endforeach()
+
 add_library(test_support STATIC support/main.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC test_models cemkit_internal cemkit_dep_Eigen3
                       cemkit_dep_nlohmann_json GTest::gmock rapidcheck)
 # The tests' own code only checks, and builds in half the time this way.
-target_compile_options(test_support PUBLIC -O1)
+target_compile_options(test_support PUBLIC -O1 -Wno-missing-field-initializers)
 
 # The contract: what every back end must do.
 add_library(contract OBJECT
-  math_test.cpp mpc_test.cpp optimizer_test.cpp page_test.cpp rollout_test.cpp stages_test.cpp
-  trainer_test.cpp)
+  actuator_test.cpp board_test.cpp caller_test.cpp math_test.cpp methods_test.cpp mpc_test.cpp optimizer_test.cpp
+  page_test.cpp rollout_test.cpp stages_test.cpp tables_test.cpp trainer_test.cpp)
 target_link_libraries(contract PUBLIC test_support)
 
 add_executable(engine_tests riccati_test.cpp)
@@ -45,7 +49,7 @@ endif()
 add_test(NAME Example COMMAND hover)
 
 if(CEMKIT_HAS_CUDA)
-  target_sources(engine_tests PRIVATE curand_test.cpp nvrtc_test.cpp)
+  target_sources(engine_tests PRIVATE compile_ahead_test.cpp curand_test.cpp nvrtc_test.cpp)
   target_link_libraries(engine_tests PRIVATE CUDA::toolkit)
 
   # The contract again, with the kernels' per-thread code on the host under AddressSanitizer.

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "support/models.hpp"
-#include "support/targets.hpp"
+#include "support/planning.hpp"
 
 namespace {
 std::atomic<long> allocations;
@@ -63,6 +63,57 @@ TEST_P(Allocation, PlanningNeedsNoMemoryOrThreadAfterSetUp) {
       if (call == 2) mpc.reset();
     }
     EXPECT_EQ(allocations - after_set_up, 0);
+    EXPECT_EQ(thread_count(), threads);
+  }
+}
+
+TEST_P(Allocation, NorWithEveryFeatureOn) {
+  for (const cem::Method method : methods) {
+    // The world is empty at set-up, but has room.
+    Rover model;
+    model.gust = 0.01F;
+    model.map.reserve(900);
+    model.path.reserve(50);
+    model.velocity.assign(std::vector{amplifier(1), amplifier(2)});
+    auto options = here<cem::MpcOptions>();
+    options.method = method;
+    options.samples = 64;
+    options.threads = 2;
+    options.horizon = 10;
+    options.knots = 4;
+    options.control_spread = {0.3, 0.4};
+    options.discount = 0.9;
+    options.rollouts = 4;
+    options.risk = cem::Risk::cvar;
+    options.deadline_ms = 5;
+    options.control_period = 0.04;
+    options.delay = 0.13;
+    options.rate_limit = {3, 4};
+    options.batch = 3;
+    options.kernel_cache = testing::TempDir() + "a-name-too-long-for-a-small-string";
+    cem::Mpc mpc(model, options);
+    const std::array<std::uint8_t, 900> cells{9, 255};
+    const std::array<cem::Path::Point, 50> points{{{1, 0}, {2, 2}}};
+    const std::array<Rover::State<float>, 3> states{};
+    const std::array<Rover::Control<float>, 10> controls{};
+
+    const auto threads = thread_count();
+    const long after_set_up = allocations;
+    for (int call = 0; call < 100; ++call) {
+      model.map.assign(cells.data(), 30, 1 + call % 30);
+      model.map.origin_x -= 0.01F;
+      model.path.assign(points.data(), 1 + call % 50);
+      options.control_spread[0] = 0.2 + 0.001 * call;
+      mpc.set_options(options);
+      mpc.set_elapsed(0.03 + 0.001 * (call % 20));
+      mpc.set_applied_control({0.1F, 0}, 1);
+      mpc.add_candidate(controls, 2);
+      if (call % 7 == 0) mpc.set_initial_plan(controls);
+      ASSERT_NE(mpc.plan_batch(model, states)[2].status, cem::Status::failed);
+      mpc.roll_out(model, states[0], controls);
+      if (call % 30 == 0) mpc.reset(1);
+    }
+    EXPECT_EQ(allocations - after_set_up, 0) << name_of(method);
     EXPECT_EQ(thread_count(), threads);
   }
 }

@@ -30,7 +30,7 @@ TEST_P(Sampling, GivesCurandsNormals) {
   auto options = here<cem::SearchOptions>();
   options.samples = 1000;
   Rig rig(options, {.dimension = 200, .problems = 2});
-  rig.run([](auto& stages) { stages.sample(5); });
+  rig.run([&](auto& /*stages*/) { rig.sample(5); });
   const Eigen::MatrixXd ours = rig.read(rig.memory.candidates, 1);
   for (int candidate = 0; candidate < options.samples; ++candidate) {
     auto state = curand_at(5, candidate, 1);

@@ -2,34 +2,14 @@
 #include <thread>
 
 #include "support/models.hpp"
-#include "support/targets.hpp"
+#include "support/planning.hpp"
 
 namespace test {
 namespace {
 
-using cem::MpcOptions;
 using cem::Status;
 
-class Mpc : public OnEveryTarget {
- protected:
-  static MpcOptions options(int horizon, int iterations = 6) {
-    auto result = here<MpcOptions>();
-    result.horizon = horizon;
-    result.iterations = iterations;
-    result.samples = 300;
-    return result;
-  }
-};
-INSTANTIATE_TEST_SUITE_P(On, Mpc, every_target(), testing::PrintToStringParamName());
-
-template <class Model>
-std::vector<float> numbers(const cem::Plan<Model>& plan) {
-  std::vector<float> all{plan.cost};
-  const auto add = [&](float number) { all.push_back(number); };
-  for (const auto& control : plan.controls) cem::detail::for_each_number(control, add);
-  for (const auto& state : plan.states) cem::detail::for_each_number(state, add);
-  return all;
-}
+PLANNING_SUITE(Mpc);
 
 TEST_P(Mpc, ReportsTheStatesAndCostOfItsOwnPlan) {
   const Point model{.goal = {2.5F, -1}};

@@ -73,7 +73,7 @@ TEST_P(Stages, SamplingGivesTheClippedGaussianOfThePhiloxStream) {
     const RandomSearches searches(here<cem::SearchOptions>());
     Rig& rig = *searches.rig;
     const auto& view = rig.view;
-    rig.run([](auto& stages) { stages.sample(3); });
+    rig.run([&](auto& /*stages*/) { rig.sample(3); });
     for (int problem = 0; problem < view.problems; ++problem) {
       const MatrixXd candidates = rig.read(rig.memory.candidates, problem);
       for (int n = 0; n < view.samples; ++n) {
@@ -171,7 +171,7 @@ TEST_P(Stages, SelectionAndRefitFollowTheTextbook) {
                         searches.factors[problem] * searches.factors[problem].transpose()});
     }
     rig.run([&](auto& stages) {
-      stages.sample(0);
+      rig.sample(0);
       rig.engine->upload(rig.memory.costs.buffer);
       stages.select(0);
       stages.refit(0);
@@ -206,7 +206,7 @@ TEST_P(Stages, ManyCandidatesAndCoordinatesAreRefitted) {
     for (int n = 0; n < 2 * samples; ++n)
       rig.view.costs.at(n / samples, n % samples, 0) = static_cast<float>(-n);
     rig.run([&](auto& stages) {
-      stages.sample(0);
+      rig.sample(0);
       rig.engine->upload(rig.memory.costs.buffer);
       stages.select(0);
       stages.refit(0);

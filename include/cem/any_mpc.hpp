@@ -8,6 +8,7 @@
 #include "cem/any_model.hpp"
 #include "cem/options.hpp"
 #include "cem/plan.hpp"
+#include "cem/simulator.hpp"
 
 namespace cem {
 

@@ -61,7 +61,7 @@ class Path : public detail::Table {
     const T lap = whole_laps(T(from), length());
     const T low = cem::clamp(from - lap, 0, length());
     const T high = cem::clamp(to - lap, low, closed ? low + length() : T(length()));
-    Lookout<T> lookout{x, y};
+    Lookout<T> lookout{T(x), T(y)};
     // A stretch that passes the end of a lap goes on in the next.
     for (float shift = 0;; shift = length()) {
       lookout.search(nodes(), node_count(), low - shift, high - shift, lap + shift);

@@ -170,17 +170,24 @@ NumberTable read_rows(const std::string& path, CsvReader reader, bool is_header,
 }
 
 /// Skips a title. A semicolon or a tab between numbers comes before a comma, which may be decimal.
+/// Spaces are what NumPy writes by default.
 CsvReader find_first_numbers(std::string_view text) {
   const auto is_number = [](std::string cell) {
     std::ranges::replace(cell, ',', '.');
     double value = 0;
     return read_number(cell, value);
   };
-  for (const char separator : {';', '\t', ','}) {
+  for (const char separator : {';', '\t', ',', ' '}) {
     CsvReader reader(text, separator);
     for (int row = 0; row < opening_rows && reader.next(); ++row) {
-      if (std::ranges::none_of(reader.cells(), is_number)) continue;
-      if (separator == ',' || reader.cells().size() > 1) return reader;
+      const std::vector<std::string>& cells = reader.cells();
+      // A title may have a number among its words.
+      const bool found =
+          separator == ' '
+              ? std::ranges::all_of(
+                    cells, [&](const std::string& cell) { return cell.empty() || is_number(cell); })
+              : std::ranges::any_of(cells, is_number) && (separator == ',' || cells.size() > 1);
+      if (found) return reader;
     }
   }
   throw InputError(
@@ -198,13 +205,20 @@ NumberTable read_columns(const std::string& path, const Columns& columns) {
 
 NumberTable read_matrix(const std::string& path) {
   const std::string text = read_text(path);
-  return read_rows(path, with_context(path, [&] { return find_first_numbers(text); }), false,
-                   [](const auto& cells) {
-                     std::vector<Column> columns;
-                     for (std::size_t i = 0; i < filled_width(cells); ++i)
-                       columns.push_back({i, concat("cell ", i + 1)});
-                     return columns;
-                   });
+  return read_rows(
+      path, with_context(path, [&] { return find_first_numbers(text); }), false,
+      [](const auto& cells) {
+        std::vector<Column> columns;
+        bool counts_up = filled_width(cells) > 3;
+        for (std::size_t i = 0; i < filled_width(cells); ++i) {
+          columns.push_back({i, concat("cell ", i + 1)});
+          counts_up = counts_up && cells[i] == concat(i);
+        }
+        if (counts_up)
+          throw InputError(
+              "0, 1, 2 and so on could be a header or values; remove the row, or write 0.0");
+        return columns;
+      });
 }
 
 }  // namespace cem::detail

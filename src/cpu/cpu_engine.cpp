@@ -12,6 +12,7 @@
 #include "cpu/simd_stages.hpp"
 #include "cpu/thread_pool.hpp"
 #include "search/refit.hpp"
+#include "search/sampling.hpp"
 
 namespace cem::detail {
 
@@ -63,6 +64,19 @@ Arrays<float> network_scratch(const ThreadPool& pool, const NetworkShape& networ
   return {pool.size(), std::size_t{2} * network.dynamic().widest * tile_size};
 }
 
+/// Goes by squares of a tile's size, so that both layouts are read and written in cache.
+void write_rows(const Tiles table, int problem, int tile, float* rows) {
+  const int end = std::min((tile + 1) * tile_size, table.members);
+  for (int first = 0; first < table.rows; first += tile_size) {
+    const int count = std::min(tile_size, table.rows - first);
+    for (int member = tile * tile_size; member < end; ++member) {
+      const float* from = &table.at(problem, member, first);
+      float* to = rows + row_major(table, problem, member, first);
+      for (std::ptrdiff_t i = 0; i < count; ++i) to[i] = from[i * tile_size];
+    }
+  }
+}
+
 class CpuStages final : public Stages {
  public:
   CpuStages(ThreadPool& pool, std::size_t variant, const SearchView& search, const Pricing& pricing)
@@ -81,9 +95,10 @@ class CpuStages final : public Stages {
                             search.coordinate(std::max(search.elites, search.dimension) + 1, 0)),
         network_scratch_(network_scratch(pool, network_)) {}
 
-  void sample(int iteration) override {
+  void sample(int iteration, float* rows) override {
     for_each_part(tiles(iteration), [&](int problem, int tile, int /*thread*/) {
       simd_.sample_tile(search_, iteration, problem, tile);
+      write_rows(search_.controls, problem, tile, rows);
     });
   }
 
@@ -182,6 +197,7 @@ class CpuEngine final : public Engine {
                  static_cast<std::size_t>(InstructionSet::baseline)) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::cpu; }
+  [[nodiscard]] void* stream() const override { return nullptr; }
 
   Buffer allocate(std::size_t bytes, Access /*access*/) override {
     const auto memory = allocate_zeroed(bytes);

@@ -31,7 +31,12 @@ class GpuStages final : public Stages {
     }
   }
 
-  void sample(int iteration) override {
+  void sample(int iteration, float* rows) override {
+    draw(iteration);
+    run(RowsKernel{search_.controls, search_.problems, rows});
+  }
+
+  void draw(int iteration) {
     run(SampleKernel{search_, normals_, iteration});
     if (search_.covariance != nullptr) run(CorrelateKernel{search_, normals_, iteration});
     if (search_.colour != nullptr || search_.plan.shaped)
@@ -39,7 +44,7 @@ class GpuStages final : public Stages {
   }
 
   void sample_and_price(int iteration) override {
-    sample(iteration);
+    draw(iteration);
     if (search_.noise.rows > 0) run(NoiseKernel{search_, iteration});
     const PricingJob job{search_, iteration};
     rollout_(cover(search_.samples, search_.scenarios(), search_.problems), &job);
@@ -95,6 +100,7 @@ class GpuEngine final : public Engine {
         threads_(threads) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::cuda; }
+  [[nodiscard]] void* stream() const override { return gpu_.stream(); }
 
   Buffer allocate(std::size_t bytes, Access access) override {
     Buffer buffer{nullptr, gpu_.allocate(bytes), bytes};

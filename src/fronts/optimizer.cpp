@@ -52,13 +52,13 @@ struct Optimizer::State {
       : engine(make_engine(options)),
         search(*engine, options, {.dimension = dimension}),
         iteration_limit(options.iterations),
-        candidates(static_cast<std::size_t>(options.samples) * dimension),
+
         sorted_costs(options.samples) {}
 
   std::unique_ptr<Engine> engine;
   Search search;
   int iteration_limit;
-  std::vector<float> candidates;
+
   std::vector<double> sorted_costs;
   bool asked = false;
   std::vector<float> best;
@@ -84,23 +84,10 @@ Optimizer& Optimizer::operator=(Optimizer&& other) noexcept = default;
 Optimizer::~Optimizer() = default;
 
 std::span<const float> Optimizer::ask() {
-  if (state_->asked) return state_->candidates;
-  state_->search.ask();
-  const SearchView& view = state_->search.view();
-  // Goes by squares of a tile's size, so that both layouts are read and written in cache.
-  for (int tile = 0; tile < view.samples; tile += tile_size) {
-    for (int first = 0; first < view.dimension; first += tile_size) {
-      const int rows = std::min(tile_size, view.dimension - first);
-      for (int candidate = tile; candidate < std::min(tile + tile_size, view.samples);
-           ++candidate) {
-        const float* from = &view.candidates.at(0, candidate, first);
-        float* to = &state_->candidates[view.coordinate(candidate, first)];
-        for (std::ptrdiff_t row = 0; row < rows; ++row) to[row] = from[row * tile_size];
-      }
-    }
-  }
+  Search& search = state_->search;
+  if (!state_->asked) search.ask();
   state_->asked = true;
-  return state_->candidates;
+  return {search.rows(), search.view().coordinate(search.view().samples, 0)};
 }
 
 bool Optimizer::tell(std::span<const double> costs) {
@@ -130,8 +117,8 @@ bool Optimizer::tell(std::span<const double> costs) {
   if (!std::isfinite(*leader)) return false;
   if (*leader < state_->best_cost) {
     state_->best_cost = *leader;
-    std::copy_n(state_->candidates.begin() + (leader - costs.begin()) * view.dimension,
-                view.dimension, state_->best.begin());
+    std::copy_n(state_->search.rows() + (leader - costs.begin()) * view.dimension, view.dimension,
+                state_->best.begin());
   }
   return true;
 }

@@ -30,8 +30,8 @@ void History::correct(std::span<const float> control) {
 
 Moment History::advance(const Timing& timing) {
   if (calls_ > 0) {
-    steps_ += timing.elapsed_steps;
-    time_ += timing.elapsed;
+    steps_ = steps_at_last_send_ + timing.elapsed_steps;
+    time_ = times_.back() + timing.elapsed;
   }
   // The oldest control that still matters is the one in force now.
   const auto pending = std::ranges::find_if(
@@ -43,7 +43,6 @@ Moment History::advance(const Timing& timing) {
 }
 
 void History::predict(ModelImage& model, const Timing& timing, float* state) {
-  if (timing.delay == 0) return;
   const Field* dt = dt_field(*type_);
   const int size = type_->control_size();
   const float* control = controls_.data();
@@ -83,6 +82,7 @@ void History::predict(ModelImage& model, const Timing& timing, float* state) {
 
 void History::send(std::span<const float> control) {
   ++calls_;
+  steps_at_last_send_ = steps_;
   if (times_.back() != time_) {
     times_.push_back(time_);
     controls_.resize(controls_.size() + control.size());

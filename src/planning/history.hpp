@@ -28,7 +28,8 @@ class History {
   /// force.
   void correct(std::span<const float> control);
 
-  /// Begins a call, and returns the moment at which its control will take effect.
+  /// Begins a call, and returns the moment at which its control will take effect. A call that
+  /// never sends one does not count.
   Moment advance(const Timing& timing);
   /// Carries the state through the controls that are still on their way.
   void predict(ModelImage& model, const Timing& timing, float* state);
@@ -39,6 +40,7 @@ class History {
   const ModelType* type_;
   std::vector<float> record_;
   std::int64_t calls_ = 0;
+  double steps_at_last_send_ = 0;
   double steps_ = 0;
   double time_ = 0;
   std::vector<double> times_;  // at which each control was sent, oldest first

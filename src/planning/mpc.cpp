@@ -21,7 +21,7 @@ class AnyMpc::Planner {
     set_up(model, options);
   }
 
-  void set_options(const MpcOptions& options) { set_up(solver_->search().model().host(), options); }
+  void set_options(const MpcOptions& options) { set_up(solver_->model(), options); }
 
   std::span<const AnyPlan> plan(ModelRef model, std::span<const float> states) {
     const Clock::time_point began = Clock::now();
@@ -39,7 +39,7 @@ class AnyMpc::Planner {
 
   void set_elapsed(double seconds) {
     require_between("the elapsed time", seconds, 0, limit::seconds);
-    timing_for(solver_->search().model().host(), options_, seconds);
+    timing_for(solver_->model(), options_, seconds);
     elapsed_ = seconds;
   }
 
@@ -51,6 +51,7 @@ class AnyMpc::Planner {
 
   const AnyPlan& roll_out(ModelRef model, std::span<const float> state,
                           std::span<const float> controls, int index) {
+    require_model("roll_out");
     Outset outset = problem(index).last_outset(solver_->rules(options_));
     check_model(model);
     check_state(type_, state);
@@ -66,6 +67,7 @@ class AnyMpc::Planner {
   }
 
   std::vector<std::vector<float>> elite_states(int most, int index) {
+    require_model("elite_states");
     const Problem& owner = problem(index);
     std::vector<std::vector<float>> result;
     if (!has_elites_ || !owner.has_planned()) return result;
@@ -124,6 +126,11 @@ class AnyMpc::Planner {
     if (candidates <= layout.spec.proposals) return;
     refuse("the number of candidates added", candidates, "at most ", layout.spec.proposals,
            ": the lesser of extra_candidates and half the samples");
+  }
+
+  void require_model(const char* call) const {
+    if (Simulator::behind(solver_->model()) != nullptr)
+      throw InputError(concat(call, " needs a model, not a Simulator"));
   }
 
   void check_model(ModelRef model) {

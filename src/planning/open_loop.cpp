@@ -10,6 +10,8 @@ Score run_open_loop(ModelRef model, std::vector<float> controls, const EpisodeOp
                     std::uint64_t seed) {
   using namespace detail;
   const ModelType& type = model.type();
+  if (Simulator::behind(model) != nullptr)
+    throw InputError("run_open_loop needs a model, not a Simulator");
   check_tables(model);
   check_controls(type, "the plan", controls, limit::floats_per_episode / type.record().step(1));
   clip_controls(model, read_bounds(model), controls);

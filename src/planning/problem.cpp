@@ -83,7 +83,7 @@ void Problem::begin(Search& search, const Timing& timing, bool warm_start, const
   std::ranges::copy(previous_, view.previous_control(index_));
   moment_ = history_.advance(timing);
   std::copy_n(state, state_.size(), state_.begin());
-  history_.predict(search.model(), timing, state_.data());
+  if (timing.delay > 0) history_.predict(search.model(), timing, state_.data());
   std::ranges::copy(state_, view.start_state(index_));
 
   const bool warm = warm_start && has_planned() && !start_is_given_;
@@ -109,25 +109,16 @@ void Problem::begin(Search& search, const Timing& timing, bool warm_start, const
   given.proposals = proposed_;
 }
 
-/// The mean of good plans is usually better and smoother than any of them, but the mean of two ways
-/// round an obstacle goes through it. So the best candidate may take its place.
 void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan) {
   Outset outset = last_outset(rules);
   outset.previous = previous_.data();
   outset.call = history_.calls();
-  const Standing& standing = view.standing[index_];
-  shape(view, view.mean + view.coordinate(index_, 0), chosen_.controls);
+  write_finalist(view, 0, chosen_.controls);
   chosen_.price(outset);
-  if (std::isfinite(standing.best_cost)) {
-    shape(view, view.best + view.coordinate(index_, 0), challenger_.controls);
-    challenge(outset);
-  }
-  // The search has seen only splines near the caller's candidates.
-  for (int slot = 0; view.knots() < view.steps && slot < proposed_; ++slot) {
-    challenger_.controls.resize(chosen_.controls.size());
-    resample(proposals_[slot], 0, 1, challenger_.controls, previous_.size());
-    restrain_in_place(view, challenger_.controls);
-    challenge(outset);
+  for (int index = 1; index < finalists(view); ++index) {
+    write_finalist(view, index, challenger_.controls);
+    challenger_.price(outset);
+    if (chosen_.is_clearly_worse_than(challenger_)) std::swap(chosen_, challenger_);
   }
 
   const std::ptrdiff_t steps = chosen_.report(outset, plan);
@@ -136,9 +127,29 @@ void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan)
     std::fill(plan.controls.begin() + steps * std::ssize(previous_), plan.controls.end(), 0.0F);
     restrain_in_place(view, plan.controls);
   }
-  plan.invalid = standing.invalid;
-  if (!std::isfinite(standing.best_cost)) plan.status = Status::failed;
+  adopt(view, plan);
+}
 
+// The mean of good plans is usually better and smoother than any of them, but the mean of two ways
+// round an obstacle goes through it, so the best candidate is a finalist too. So are the caller's
+// own, if the search has seen only splines near them.
+int Problem::finalists(const SearchView& view) const {
+  return 2 + (view.knots() < view.steps ? proposed_ : 0);
+}
+
+void Problem::write_finalist(const SearchView& view, int index,
+                             std::vector<float>& controls) const {
+  if (index < 2)
+    return shape(view, (index == 0 ? view.mean : view.best) + view.coordinate(index_, 0), controls);
+  controls.resize(view.controls.rows);
+  resample(proposals_[index - 2], 0, 1, controls, previous_.size());
+  restrain_in_place(view, controls);
+}
+
+void Problem::adopt(const SearchView& view, AnyPlan& plan) {
+  plan.invalid = view.standing[index_].invalid;
+  const bool found = std::isfinite(view.standing[index_].best_cost) && std::isfinite(plan.cost);
+  plan.status = found ? Status::iteration_limit : Status::failed;
   history_.send(std::span(plan.controls).first(previous_.size()));
   start_ = plan.controls;
   start_is_given_ = false;
@@ -171,11 +182,6 @@ void Problem::restrain_in_place(const SearchView& view, std::vector<float>& cont
     const auto at = [&](int step) -> float& { return controls[step * size + control]; };
     restrain<float>(view, index_, control, at, [&](int step, float value) { at(step) = value; });
   }
-}
-
-void Problem::challenge(const Outset& outset) {
-  challenger_.price(outset);
-  if (chosen_.is_clearly_worse_than(challenger_)) std::swap(chosen_, challenger_);
 }
 
 }  // namespace cem::detail

@@ -30,6 +30,11 @@ class Problem {
   /// Chooses the plan. Problems may do this side by side.
   void finish(const SearchView& view, const Outset& rules, AnyPlan& plan);
 
+  // The parts of `finish`, for a caller that prices plans itself.
+  [[nodiscard]] int finalists(const SearchView& view) const;
+  void write_finalist(const SearchView& view, int index, std::vector<float>& controls) const;
+  void adopt(const SearchView& view, AnyPlan& plan);
+
   /// `rules`, completed by where the last call's plan began.
   [[nodiscard]] Outset last_outset(Outset rules) const;
   [[nodiscard]] bool has_planned() const { return history_.calls() > 0; }
@@ -38,7 +43,6 @@ class Problem {
 
  private:
   void restrain_in_place(const SearchView& view, std::vector<float>& controls) const;
-  void challenge(const Outset& outset);
 
   const ModelType* type_;
   int index_;

@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "base/require.hpp"
+#include "cem/simulator.hpp"
+#include "cem/system.hpp"
 #include "model/checks.hpp"
 #include "planning/timing.hpp"
 
@@ -49,6 +51,13 @@ void check(ModelRef model, const MpcOptions& options) {
     refuse("covariance", "full", "diagonal for mppi, which does not refit it");
   if (type.choice_count > 0 && !options.rate_limit.empty())
     refuse("rate_limit", join(options.rate_limit), "unset for a discrete control");
+  if (Simulator::behind(model) != nullptr) {
+    const char* reason = " for a Simulator, whose function alone decides the cost";
+    if (options.delay != 0) refuse("delay", options.delay, 0, reason);
+    if (options.discount != 1) refuse("discount", options.discount, 1, reason);
+    if (options.risk != Risk::mean) refuse("risk", name_of(options.risk), "mean", reason);
+    if (options.batch != 1) refuse("batch", options.batch, 1, " for a Simulator");
+  }
   timing_for(model, options, {});
   const SearchSpec spec = layout_for(model, options).spec;
   require_between("rollouts, as a multiple of the ensemble's members,", spec.scenarios, 1,
@@ -77,7 +86,7 @@ Layout layout_for(ModelRef model, const MpcOptions& options) {
           .timed = timed,
           .spec = {.dimension = knots * type.control_size(),
                    .problems = options.batch,
-                   .pricing = {&type, {}},
+                   .pricing = {Simulator::behind(model) == nullptr ? &type : nullptr, {}},
                    .scenarios = rollouts(options.rollouts),
                    .steps = options.horizon,
                    .inputs = options.batch * (type.state_size() + type.control_size()),

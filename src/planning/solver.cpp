@@ -6,14 +6,23 @@
 
 #include "fronts/make_engine.hpp"
 #include "model/checks.hpp"
+#include "search/ranking.hpp"
 #include "search/shaping.hpp"
 
 namespace cem::detail {
 
 Solver::Solver(ModelRef model, const MpcOptions& options)
-    : layout_(layout_for(model, options)),
+    : simulator_(Simulator::behind(model)),
+      layout_(layout_for(model, options)),
       engine_(make_engine(options)),
       search_(*engine_, options, layout_.spec, layout_.burst) {
+  if (simulator_ != nullptr) {
+    search_.set_pricer([this](const float* controls, float* costs, int count) {
+      simulator_->price({controls, costs, count, layout_.spec.steps, layout_.spec.plan.control_size,
+                         backend(), engine_->stream()});
+    });
+    return;
+  }
   // Tables may still be empty here, with only their room reserved.
   search_.set_model(model);
   engine_->on_host(options.batch, [](int /*problem*/) {});
@@ -40,7 +49,7 @@ void Solver::solve(const Call& call, std::span<Problem> problems, std::span<AnyP
   const MpcOptions& options = call.options;
   const SearchView& view = search_.view();
   search_.tune(options, variation_for(options));
-  search_.set_model(call.model);
+  if (simulator_ == nullptr) search_.set_model(call.model);
   set_limits(call);
   for (std::size_t i = 0; i < problems.size(); ++i)
     problems[i].begin(search_, call.timing, options.warm_start,
@@ -56,20 +65,42 @@ void Solver::solve(const Call& call, std::span<Problem> problems, std::span<AnyP
   }
 
   const Clock::time_point searched = Clock::now();
-  const Outset judging = rules(options);
-  engine_->on_host(view.problems, [&](int i) {
-    AnyPlan& plan = plans[i];
-    problems[i].finish(view, judging, plan);
+  if (simulator_ != nullptr) {
+    finish_outside(problems.front(), plans.front());
+  } else {
+    const Outset judging = rules(options);
+    engine_->on_host(view.problems, [&](int i) { problems[i].finish(view, judging, plans[i]); });
+  }
+  for (AnyPlan& plan : plans) {
     plan.iterations = search_.iterations();
-    if (plan.status == Status::failed) return;
+    if (plan.status == Status::failed) continue;
     if (cut_short) plan.status = Status::deadline;
     if (search_.converged()) plan.status = Status::converged;
-  });
+  }
   if (layout_.timed) finishing_.add(seconds_between(searched, Clock::now()));
 }
 
+void Solver::finish_outside(Problem& problem, AnyPlan& plan) {
+  const SearchView& view = search_.view();
+  const int count = std::min(problem.finalists(view), view.samples);
+  const auto row = [&](int index) {
+    return search_.rows() + std::ptrdiff_t{index} * view.controls.rows;
+  };
+  for (int i = 0; i < count; ++i) {
+    problem.write_finalist(view, i, plan.controls);
+    std::ranges::copy(plan.controls, row(i));
+  }
+  const float* costs = search_.price_rows(count);
+  const float* lowest =
+      std::ranges::min_element(costs, costs + count, {}, [](float cost) { return cost_key(cost); });
+  problem.write_finalist(view, static_cast<int>(lowest - costs), plan.controls);
+  plan.terms.front().cost = plan.cost = *lowest;
+  plan.feasible = std::isfinite(plan.cost);
+  problem.adopt(view, plan);
+}
+
 Outset Solver::rules(const MpcOptions& options) {
-  return {.model = search_.model().host().data(),
+  return {.model = model().data(),
           .discount = static_cast<float>(options.discount),
           .tail = static_cast<float>(variation_for(options).tail),
           .fresh_rollouts = layout_.fresh_rollouts,

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "cem/simulator.hpp"
 #include "planning/problem.hpp"
 #include "planning/setup.hpp"
 
@@ -26,6 +27,10 @@ class Solver {
   void solve(const Call& call, std::span<Problem> problems, std::span<AnyPlan> plans);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  /// Its own copy of the latest.
+  [[nodiscard]] ModelRef model() {
+    return simulator_ != nullptr ? *simulator_ : search_.model().host();
+  }
   [[nodiscard]] Search& search() { return search_; }
   [[nodiscard]] Backend backend() const { return engine_->backend(); }
   /// How plans are judged, for the solver's own copy of the model.
@@ -33,8 +38,10 @@ class Solver {
 
  private:
   void set_limits(const Call& call);
+  void finish_outside(Problem& problem, AnyPlan& plan);
   void rehearse(ModelRef model, MpcOptions options);
 
+  const Simulator* simulator_;
   Layout layout_;
   std::unique_ptr<Engine> engine_;
   Search search_;

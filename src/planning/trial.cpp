@@ -54,7 +54,6 @@ int Trial::report(const Outset& outset, AnyPlan& plan) {
   plan.cost = price_.cost;
   plan.violation = std::max(price_.violation, record_[RecordLayout::violation]);
   plan.feasible = plan.violation == 0 && std::isfinite(plan.cost);
-  plan.status = std::isfinite(plan.cost) ? Status::iteration_limit : Status::failed;
 
   // An episode that ends early stays in its final state.
   const auto steps = static_cast<int>(record_[RecordLayout::steps]);

@@ -60,7 +60,8 @@ class Stages {
  public:
   virtual ~Stages() = default;
 
-  virtual void sample(int iteration) = 0;
+  /// For a caller to price: it also writes the controls as `rows`, one for each candidate.
+  virtual void sample(int iteration, float* rows) = 0;
   /// One call, so that a CPU can price each tile while it is still in cache.
   virtual void sample_and_price(int iteration) = 0;
   virtual void select(int iteration) = 0;
@@ -76,6 +77,8 @@ class Engine {
   virtual ~Engine() = default;
 
   [[nodiscard]] virtual Backend backend() const = 0;
+  /// The cudaStream_t, or null.
+  [[nodiscard]] virtual void* stream() const = 0;
 
   /// Throws InputError, with the amount, if there is not that much memory.
   virtual Buffer allocate(std::size_t bytes, Access access) = 0;

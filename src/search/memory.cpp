@@ -94,7 +94,7 @@ SearchMemory::SearchMemory(Engine& engine, const SearchOptions& options, const S
   require_between("steps times the numbers in Noise", noise_rows, 0, limit::dimension);
 
   const Access access = model != nullptr ? Access::device_only : Access::host_too;
-  candidates = {engine, spec.problems, spec.dimension, options.samples, access};
+  candidates = {engine, spec.problems, spec.dimension, options.samples, Access::device_only};
   costs = {engine, spec.problems, spec.scenarios, options.samples, access};
   const bool constrained = model != nullptr && model->has_violation;
   violations = {engine, spec.problems, constrained ? spec.scenarios : 0, options.samples, access};
@@ -103,9 +103,13 @@ SearchMemory::SearchMemory(Engine& engine, const SearchOptions& options, const S
            Access::device_only};
   // A refit needs the knots, and the numbers that were rounded to a discrete control's choices.
   const int control_rows = spec.steps * spec.plan.control_size;
-  controls = control_rows > spec.dimension || spec.plan.choices > 0
-                 ? TileBuffer(engine, spec.problems, control_rows, options.samples, access)
-                 : candidates;
+  controls =
+      control_rows > spec.dimension || spec.plan.choices > 0
+          ? TileBuffer(engine, spec.problems, control_rows, options.samples, Access::device_only)
+          : candidates;
+
+  if (model == nullptr)
+    rows = engine.allocate(row_major(controls.device, spec.problems, 0, 0) * sizeof(float), access);
 
   Carver counter;
   carve(counter, options, spec);

@@ -70,6 +70,7 @@ struct SearchMemory {
   TileBuffer violations;
   TileBuffer prices;
   TileBuffer noise;
+  Buffer rows;  // of controls, if the caller prices them
   Buffer state;
   SearchView host{};
   SearchView device{};

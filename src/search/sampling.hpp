@@ -37,6 +37,11 @@ CEM_INLINE void store_block(const Tiles& table, int problem, int member, int blo
   });
 }
 
+/// Where a number of a table lies in [problem][member][row], which is how callers see it.
+CEM_INLINE std::size_t row_major(const Tiles& table, int problem, int member, int row) {
+  return (static_cast<std::size_t>(problem) * table.members + member) * table.rows + row;
+}
+
 /// Writes candidates from their deviations. The first few are not drawn: they are the front's
 /// proposals, and then the elites that were kept.
 template <class T>

@@ -8,6 +8,7 @@
 #include "search/colour.hpp"
 #include "search/keys.hpp"
 #include "search/ranking.hpp"
+#include "search/sampling.hpp"
 
 namespace cem::detail {
 
@@ -64,20 +65,53 @@ bool Search::run_until(Clock::time_point deadline, int iterations) {
 
 void Search::ask() {
   schedule(1);
-  engine_.upload(memory_.state);
-  stages_->sample(0);
-  memory_.candidates.fetch(engine_);
+  enqueue_sampling();
+  engine_.download(memory_.rows);
+  engine_.wait();
 }
 
 void Search::tell() {
-  execute(
-      [this] {
-        engine_.upload(memory_.costs.buffer);
-        stages_->select(0);
-        stages_->refit(0);
-        engine_.download(memory_.state);
-      },
-      1);
+  engine_.upload(memory_.costs.buffer);
+  execute([this] { enqueue_update(); }, 1);
+}
+
+void Search::set_pricer(Pricer price) {
+  pricer_ = std::move(price);
+  burst_ = 1;
+  one_iteration_ = [this] {
+    enqueue_sampling();
+    this->price(latest_population_);
+    enqueue_update();
+  };
+}
+
+const float* Search::price_rows(int count) {
+  engine_.upload({memory_.rows.host, memory_.rows.device,
+                  row_major(view().controls, 0, count, 0) * sizeof(float)});
+  price(count);
+  return memory_.costs.fetch(engine_).data;
+}
+
+void Search::enqueue_sampling() {
+  engine_.upload(memory_.state);
+  stages_->sample(0, reinterpret_cast<float*>(memory_.rows.device.get()));
+}
+
+void Search::price(int count) {
+  try {
+    pricer_(reinterpret_cast<const float*>(memory_.rows.device.get()), memory_.device.costs.data,
+            count);
+  } catch (...) {
+    // The host must not write to what is still being uploaded.
+    engine_.wait();
+    throw;
+  }
+}
+
+void Search::enqueue_update() {
+  stages_->select(0);
+  stages_->refit(0);
+  engine_.download(memory_.state);
 }
 
 int Search::population(int iteration) const {

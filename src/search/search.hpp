@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -59,7 +60,15 @@ class Search {
   /// as fit. Returns whether the deadline cut anything short.
   bool run_until(Clock::time_point deadline, int iterations);
 
-  /// Fills `view().candidates`.
+  /// For a search with no model. `run` then calls `price(rows, costs, count)` in each iteration,
+  /// with the back end's memory.
+  using Pricer = std::function<void(const float* rows, float* costs, int count)>;
+  void set_pricer(Pricer price);
+  /// Has it price that many of `rows()`, and returns the costs.
+  const float* price_rows(int count);
+  [[nodiscard]] float* rows() const { return reinterpret_cast<float*>(memory_.rows.host.get()); }
+
+  /// Fills `rows()`, with one for each candidate.
   void ask();
   /// Completes the iteration from `view().costs`.
   void tell();
@@ -72,6 +81,9 @@ class Search {
 
  private:
   void enqueue(int iterations);
+  void enqueue_sampling();
+  void enqueue_update();
+  void price(int count);
   [[nodiscard]] int population(int iteration) const;
   /// `share` thins the population and the elites.
   void schedule(int iterations, double share = 1);
@@ -86,6 +98,7 @@ class Search {
   double tolerance_ = 0;
   Variation variation_;
   int burst_;
+  Pricer pricer_;
   Engine::Work one_iteration_;
   Engine::Work one_burst_;
   std::vector<float> previous_mean_;

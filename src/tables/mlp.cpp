@@ -1,6 +1,7 @@
 #include "cem/mlp.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -13,7 +14,13 @@ namespace cem::detail {
 
 void MlpTable::assign(const Policy* members, std::size_t count) {
   require_between("the number of members", count, 1U, std::size_t{limit::members});
-  const auto flatten = [&](const Policy& network) {
+  const auto flatten = [&](Policy network) {
+    // Dynamics need no clipping.
+    constexpr float largest = std::numeric_limits<float>::max();
+    if (network.output.low.empty())
+      network.output.low.assign(network.output.offset.size(), -largest);
+    if (network.output.high.empty())
+      network.output.high.assign(network.output.offset.size(), largest);
     std::vector<float> flat = pack(network).scaling;
     if (std::ssize(network.input.offset) != inputs_)
       refuse("the network's number of inputs", network.input.offset.size(), inputs_);

@@ -13,11 +13,13 @@
 #include "base/text.hpp"
 #include "cem/error.hpp"
 #include "cem/tasks/cartpole.hpp"
+#include "cem/tasks/cartpole_balance.hpp"
 #include "cem/tasks/navigate.hpp"
 #include "cem/tasks/pendulum.hpp"
 #include "kernels/launch.cuh"
 #include "kernels/rollout.cuh"
 #include "support/models.hpp"
+#include "support/robots.hpp"
 
 namespace cem::detail {
 namespace {
@@ -59,6 +61,10 @@ const std::map<std::string, Gpu::RolloutKernel>& rollout_kernels() {
       KERNEL(PlanKernel<Pendulum>),
       KERNEL(PlanKernel<DoubleIntegrator>),
       KERNEL(PlanKernel<Point>),
+      KERNEL(PlanKernel<Slider>),
+      KERNEL(PlanKernel<Rover>),
+      KERNEL(PlanKernel<CartPoleBalance>),
+      KERNEL(EpisodeKernel<Surveyor, FixedShape<2, L{1, linear}>>),
       NETWORK(Calculator, 2, L{1, linear}),
       NETWORK(DoubleIntegrator, 3, L{1, linear}),
       NETWORK(Point, 26, L{4, leaky_relu}, L{2, linear}),

@@ -42,6 +42,10 @@ struct Rig {
     engine->wait();
   }
 
+  void sample(int iteration) const {
+    stages->sample(iteration, reinterpret_cast<float*>(memory.rows.device.get()));
+  }
+
   /// One problem's table, with a column for each member.
   Eigen::MatrixXd read(cem::detail::TileBuffer& table, int problem) const {
     const cem::detail::Tiles& tiles = table.fetch(*engine);

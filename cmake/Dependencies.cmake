@@ -15,11 +15,18 @@ function(cemkit_header_library package version target repository tag include_fol
     FetchContent_GetProperties(${package} SOURCE_DIR source)
     set(folders ${source}/${include_folder})
   endif()
-  target_include_directories(cemkit_dep_${package} SYSTEM INTERFACE ${folders})
+  target_include_directories(cemkit_dep_${package} SYSTEM INTERFACE "$<BUILD_INTERFACE:${folders}>")
+  set(cemkit_${package}_folders ${folders} PARENT_SCOPE)
 endfunction()
 
 find_package(Threads REQUIRED)
 cemkit_header_library(xsimd 8.1 xsimd https://github.com/xtensor-stack/xsimd 8.1.0 include)
+# Models are compiled against xsimd, so its headers go wherever cemkit does.
+find_file(CEMKIT_XSIMD_FOLDER xsimd PATHS ${cemkit_xsimd_folders} NO_DEFAULT_PATH
+          NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+find_file(CEMKIT_XSIMD_LICENCE NAMES LICENSE copyright PATHS ${CEMKIT_XSIMD_FOLDER}/../..
+          PATH_SUFFIXES share/doc/libxsimd-dev share/licenses/xsimd share/licenses/xsimd-devel
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "xsimd's licence, to go with its headers")
 cemkit_header_library(Eigen3 3.4 Eigen3::Eigen https://gitlab.com/libeigen/eigen 3.4.0 .)
 cemkit_header_library(nlohmann_json 3.10 nlohmann_json::nlohmann_json
                       https://github.com/nlohmann/json v3.11.2 single_include)

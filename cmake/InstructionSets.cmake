@@ -1,7 +1,10 @@
+include(${CMAKE_CURRENT_LIST_DIR}/Flags.cmake)
+
 # Adds an object library whose sources see the same headers and macros as those of `target`.
 function(cemkit_add_companion name target)
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
-  target_link_libraries(${name} PRIVATE cemkit_headers)
+  target_link_libraries(${name} PRIVATE cemkit::headers)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
   target_compile_definitions(${name} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
   target_compile_options(${name} PRIVATE
@@ -14,33 +17,30 @@ endfunction()
 # each set is first linked into one object, in which every symbol is then made local except
 # <entry>_<set>. The sources see that name as CEM_ENTRY.
 function(cemkit_add_per_instruction_set target entry)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES;AFTER")
   set(sets baseline)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND sets avx2 avx512)
-    set(baseline_flags -march=x86-64)
-    set(avx2_flags ${baseline_flags} -mavx2 -mfma -mtune=skylake)
-    set(avx512_flags ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl
-                     -mprefer-vector-width=512)
   endif()
-  # A rollout is fast only if it is inlined whole and its structs are split into registers.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    set(compiler_flags --param=sra-max-scalarization-size-Ospeed=65536 -fno-gnu-unique)
+    cemkit_flags(compiler_flags simd_GNU)
     # GCC 12 warns falsely inside its own AVX-512 header.
-    list(APPEND avx512_flags -Wno-maybe-uninitialized -Wno-uninitialized)
+    set(avx512_warnings -Wno-maybe-uninitialized -Wno-uninitialized)
   else()
-    set(compiler_flags "SHELL:-mllvm -inline-threshold=5000")
+    cemkit_flags(compiler_flags simd_Clang)
   endif()
+  list(JOIN compiler_flags " " compiler_flags)
 
   foreach(set IN LISTS sets)
     set(name ${entry}_${set})
     cemkit_add_companion(${name} ${target} ${arg_SOURCES})
-    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_link_libraries(${name} PRIVATE cemkit_dep_xsimd ${arg_LIBRARIES})
+    if(arg_AFTER)
+      add_dependencies(${name} ${arg_AFTER})
+    endif()
+    target_link_libraries(${name} PRIVATE cemkit::xsimd ${arg_LIBRARIES})
     target_compile_definitions(${name} PRIVATE CEM_ENTRY=${name})
-    target_compile_options(${name} PRIVATE ${${set}_flags} -O3 -fno-lto -fno-fast-math
-                           -fno-math-errno -ffp-contract=fast -fvisibility=hidden
-                           ${compiler_flags})
+    cemkit_flags(set_flags ${set})
+    target_compile_options(${name} PRIVATE ${set_flags} ${${set}_warnings} "SHELL:${compiler_flags}")
 
     set(isolated ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(

@@ -13,6 +13,7 @@ add_library(cemkit STATIC
   fronts/system.cpp
   fronts/tally.cpp
   model/any_model.cpp
+  model/check.cpp
   model/checks.cpp
   search/colour.cpp
   search/memory.cpp
@@ -31,12 +32,24 @@ foreach(folder planning policy tables training)
   add_subdirectory(${folder})
 endforeach()
 target_link_libraries(cemkit PUBLIC cemkit_headers
-                      PRIVATE cemkit_internal cemkit_dep_nlohmann_json Threads::Threads)
+                      PRIVATE "$<BUILD_INTERFACE:cemkit_internal;cemkit_dep_nlohmann_json>"
+                              Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(cemkit PRIVATE CEM_VERSION="${PROJECT_VERSION}")
 # A parent project's -ffast-math would remove the checks for NaN.
 target_compile_options(cemkit PRIVATE -fno-fast-math -fno-math-errno)
 cemkit_add_per_instruction_set(cemkit cemkit_stages
   SOURCES cpu/simd_stages.cpp cpu/simd_covariance.cpp LIBRARIES cemkit_dep_Eigen3)
+
+# The tables are compiled apart, so that compile/ can list their functions.
+get_target_property(sources cemkit SOURCES)
+set(table_sources ${sources})
+list(FILTER table_sources INCLUDE REGEX "/tables/[^/]+$")
+list(REMOVE_ITEM sources ${table_sources})
+add_library(cemkit_tables OBJECT ${table_sources})
+target_link_libraries(cemkit_tables PRIVATE cemkit_internal cemkit_dep_nlohmann_json)
+target_compile_options(cemkit_tables PRIVATE -fno-lto -fno-fast-math -fno-math-errno)
+set_property(TARGET cemkit PROPERTY SOURCES ${sources} $<TARGET_OBJECTS:cemkit_tables>)
+add_subdirectory(compile)
 
 file(GLOB page_files CONFIGURE_DEPENDS viewer/page/*)
 add_custom_command(
@@ -63,9 +76,10 @@ if(CEMKIT_HAS_CUDA)
 
   target_sources(cemkit PRIVATE cuda/cubin_cache.cpp cuda/gpu.cpp cuda/gpu_engine.cpp
                  $<TARGET_OBJECTS:cemkit_nvrtc> $<TARGET_OBJECTS:cemkit_kernels>)
-  target_link_libraries(cemkit PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_link_libraries(cemkit PRIVATE CUDA::cudart_static)
 
   add_executable(cemkit-check-model cuda/check_model.cpp)
+  add_executable(cemkit::check-model ALIAS cemkit-check-model)
   target_link_libraries(cemkit-check-model PRIVATE cemkit_base cemkit_nvrtc cemkit_internal
                         ${CMAKE_DL_LIBS})
 else()

@@ -3,8 +3,10 @@
 // The whole public API. A model's own header includes only <cem/model.hpp>.
 
 #include "cem/any_model.hpp"
+#include "cem/check.hpp"
 #include "cem/episodes.hpp"
 #include "cem/error.hpp"
+#include "cem/load.hpp"
 #include "cem/model.hpp"
 #include "cem/mpc.hpp"
 #include "cem/optimizer.hpp"

@@ -1,10 +1,10 @@
 #include "cuda/cubin_cache.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <string_view>
 
+#include "base/cache_folder.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cem/error.hpp"
@@ -14,18 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path cache_folder(const std::string& chosen) {
-  if (!chosen.empty()) return chosen;
-  const auto variable = [](const char* name) {
-    const char* value = secure_getenv(name);
-    return fs::path(value != nullptr ? value : "");
-  };
-  if (const fs::path cache = variable("XDG_CACHE_HOME"); cache.is_absolute())
-    return cache / "cemkit";
-  if (const fs::path home = variable("HOME"); home.is_absolute()) return home / ".cache" / "cemkit";
-  return {};
-}
-
 std::size_t hash(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
 
 /// An entry holds every input in full, so that no collision can give a wrong kernel, and ends in a
@@ -34,7 +22,7 @@ class Entry {
  public:
   Entry(const Program& program, const std::string& folder)
       : inputs_(concat(program.compiler, '\n', join(program.options, " "), '\n', program.source)),
-        folder_(cache_folder(folder)) {}
+        folder_(folder.empty() ? user_cache_folder() : fs::path(folder)) {}
 
   [[nodiscard]] std::string read() const {
     const std::string stored = read_file(file());

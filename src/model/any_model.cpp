@@ -8,10 +8,21 @@
 #include "tables/access.hpp"
 
 namespace cem {
+namespace {
+
+/// Built-in tasks have names in lower case. A policy for `struct pendulum` must not pass for
+/// theirs.
+std::string default_name(const detail::ModelType& type) {
+  const bool lower_case =
+      std::ranges::all_of(type.name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+  return lower_case ? "::" + type.name : type.name;
+}
+
+}  // namespace
 
 AnyModel::AnyModel(ModelRef model, const std::string& name)
     : type_(&model.type()),
-      name_(name.empty() ? type_->name : name),
+      name_(name.empty() ? default_name(*type_) : name),
       data_(type_->copy(model.data())) {}
 
 std::vector<std::pair<std::string, double>> AnyModel::fields() const {

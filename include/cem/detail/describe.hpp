@@ -214,7 +214,7 @@ ModelType describe(const char* name, const std::array<const CpuRollouts*, 3>& cp
   type.bounds = Host::bounds;
   type.observe = Host::observe;
   type.simulate = Host::simulate;
-  type.cpu = cpu;
+  type.cpu.at = [cpu](std::size_t instruction_set) { return cpu.at(instruction_set); };
   type.gpu_source = gpu_source;
   return type;
 }

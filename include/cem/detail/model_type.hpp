@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -59,6 +60,12 @@ struct Simulation {
 
 using Controller = FunctionRef<void(int step, const float* state, float* control)>;
 
+/// A model's rollouts for baseline, AVX2 and AVX-512, numbered from 0. Ask only at set-up: a model
+/// that was loaded at run time compiles them on demand.
+struct CpuVariants {
+  std::function<const CpuRollouts*(std::size_t instruction_set)> at;
+};
+
 struct ModelType {
   std::string name;  // as C++ spells it
   std::size_t size = 0;
@@ -93,8 +100,8 @@ struct ModelType {
   void (*simulate)(const void* model, const Simulation&, const Controller*,
                    float* record) = nullptr;
 
-  std::array<const CpuRollouts*, 3> cpu{};  // baseline, AVX2, AVX-512
-  const char* gpu_source = nullptr;         // the model and the kernels, preprocessed for NVRTC
+  CpuVariants cpu;
+  const char* gpu_source = nullptr;  // the model and the kernels, preprocessed for NVRTC
 
   [[nodiscard]] int state_size() const { return static_cast<int>(state_names.size()); }
   [[nodiscard]] int control_size() const { return static_cast<int>(control_names.size()); }

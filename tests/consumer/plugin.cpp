@@ -1,10 +1,10 @@
-#include <cem/cem.hpp>
+#include <cem/mpc.hpp>
 #include <iostream>
-#include <string_view>
+#include <string>
 
 #include "rover.hpp"
 
-int main() {
+extern "C" bool run() {
   const Rover rover;
   cem::Mpc mpc(rover);
   Rover::State<float> state{};
@@ -14,6 +14,6 @@ int main() {
   const char* gpu_source = cem::ModelRef(rover).type().gpu_source;
   const bool same_on_gpu =
       gpu_source == nullptr ||
-      std::string_view(gpu_source).find("s.at.x - 5") != std::string_view::npos;
-  return same_on_gpu && std::hypot(state.at.x - 5, state.at.y - 1) < 0.1 ? 0 : 1;
+      std::string(gpu_source).find("s.at.x - " + std::to_string(TARGET)) != std::string::npos;
+  return same_on_gpu && std::hypot(state.at.x - TARGET, state.at.y - 1) < 0.1;
 }

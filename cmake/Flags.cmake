@@ -1,0 +1,25 @@
+# The flags for a model's code, whether cemkit_add_model compiles it or cem::load_model does.
+#
+# `kind` is host, gpu, simd_<compiler> or an instruction set. Rollouts take the last two together.
+function(cemkit_flags result kind)
+  set(host -O3 -fno-fast-math -fno-math-errno)
+  # The result is one text: the header, all that it includes, and the kernels. Its line markers
+  # stay, so NVRTC's errors point at the user's own lines.
+  set(gpu -E -g0 -nostdinc -undef -D__CUDACC_RTC__)
+
+  set(simd -O3 -fno-lto -fno-fast-math -fno-math-errno -ffp-contract=fast -fvisibility=hidden)
+  # A rollout is fast only if it is inlined whole and its structs are split into registers.
+  set(simd_GNU ${simd} --param=sra-max-scalarization-size-Ospeed=65536 -fno-gnu-unique)
+  set(simd_Clang ${simd} -mllvm -inline-threshold=5000)
+
+  foreach(set baseline avx2 avx512)
+    set(${set} "")
+  endforeach()
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(baseline -march=x86-64)
+    set(avx2 ${baseline} -mavx2 -mfma -mtune=skylake)
+    set(avx512 ${avx2} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl
+               -mprefer-vector-width=512)
+  endif()
+  set(${result} "${${kind}}" PARENT_SCOPE)
+endfunction()

@@ -1,10 +1,12 @@
 add_executable(cem
+  check.cpp
   compile.cpp
   episode_commands.cpp
   export.cpp
   info.cpp
   inputs.cpp
   main.cpp
+  new.cpp
   outputs.cpp
   parse.cpp
   progress_bar.cpp

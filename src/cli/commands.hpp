@@ -11,6 +11,8 @@ void rollout(const Request& request);
 void compile(const Request& request);
 void view(const Request& request);
 void export_policy(const Request& request);
+void new_model(const Request& request);
+void check_task(const Request& request);
 void info(const Request& request);
 
 }  // namespace cem::cli

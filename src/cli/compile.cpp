@@ -6,12 +6,11 @@
 namespace cem::cli {
 
 void compile(const Request& request) {
-  const AnyModel model = find_task(request.subject);
   CompileSettings settings;
   request.apply_flags(settings.options());
   if (!settings.architecture)
     throw InputError("--architecture is required, as in --architecture 87");
-  compile_ahead(model, *settings.architecture, settings.kernel_cache);
+  compile_ahead(find_task(request.subject), *settings.architecture, settings.kernel_cache);
 }
 
 }  // namespace cem::cli

@@ -65,11 +65,12 @@ class EpisodeRun {
 
 void eval(const Request& request) {
   const Policy policy = Policy::load(request.subject);
-  AnyModel model = task_of(policy, request.subject);
+  LoadedModel model = task_of(policy, request.subject, request);
   EvalSettings settings;
   const LoadedTables tables = request.apply(settings.options(), model);
-  check_outputs(named(settings.run.files),
-                with_files_of(tables, {request.subject, request.config, settings.run.cases}));
+  check_outputs(
+      named(settings.run.files),
+      with_files_of(model, tables, {request.subject, request.config, settings.run.cases}));
 
   EpisodeRun run(settings.run, model, "under " + request.subject, false);
   const Score score = run.page ? run.page->evaluate(policy, run.episodes, settings.compute)
@@ -78,7 +79,7 @@ void eval(const Request& request) {
 }
 
 void plan(const Request& request) {
-  AnyModel model = find_task(request.subject);
+  LoadedModel model = find_task(request.subject);
   PlanSettings settings{plan_defaults(model)};
   std::optional<AnyModel> plant;
   const LoadedTables tables = request.apply(settings.options(), model, &plant);
@@ -87,8 +88,9 @@ void plan(const Request& request) {
     plant.value().set("steps", *settings.steps);
   }
   check_outputs(named(settings.run.files),
-                with_files_of(tables, {request.config, settings.run.cases, settings.initial_plan,
-                                       settings.candidates}));
+                with_files_of(model, tables,
+                              {request.config, settings.run.cases, settings.initial_plan,
+                               settings.candidates}));
 
   EpisodeRun run(settings.run, model, "under MPC", true);
   run.episodes.plant = plant;
@@ -110,13 +112,14 @@ void plan(const Request& request) {
 }
 
 void rollout(const Request& request) {
-  AnyModel model = find_task(request.subject);
+  LoadedModel model = find_task(request.subject);
   RolloutSettings settings;
   const LoadedTables tables = request.apply(settings.options(), model);
   if (settings.controls.empty())
     throw InputError("--controls is required, as in --controls plan.csv");
-  check_outputs(named(settings.run.files),
-                with_files_of(tables, {request.config, settings.run.cases, settings.controls}));
+  check_outputs(
+      named(settings.run.files),
+      with_files_of(model, tables, {request.config, settings.run.cases, settings.controls}));
   const std::vector<float> controls = read_controls(settings.controls, model);
 
   EpisodeRun run(settings.run, model, "under " + settings.controls, false);

@@ -1,9 +1,24 @@
+#include <iostream>
+
 #include "base/require.hpp"
 #include "cem/tasks/list.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
+#include "cli/tasks.hpp"
 
 namespace cem::cli {
+namespace {
+
+/// A policy is exported without its model too, but then its inputs and outputs have no names.
+std::optional<LoadedModel> model_for_names(const Policy& policy, const Request& request) {
+  if (!request.model.empty()) return named_model(request);
+  for (const auto& [model, summary] : tasks::all()) {
+    if (model.name() == policy.task) return LoadedModel{model, {}};
+  }
+  return {};
+}
+
+}  // namespace
 
 void export_policy(const Request& request) {
   const Policy policy = Policy::load(request.subject);
@@ -12,14 +27,21 @@ void export_policy(const Request& request) {
   if (settings.out.empty()) throw InputError("--out is required, as in --out policy.h");
   check_outputs({{"out", settings.out}}, {request.subject});
 
-  // A policy for the user's own model is exported too, without names.
   CNames names{settings.prefix};
-  for (const auto& [model, summary] : tasks::all()) {
-    if (model.name() != policy.task) continue;
-    if (model.observation_names().size() == policy.input.offset.size())
-      names.inputs = model.observation_names();
-    if (model.control_names().size() == policy.output.low.size())
-      names.outputs = model.control_names();
+  if (const auto model = model_for_names(policy, request)) {
+    check_outputs({{"out", settings.out}}, with_files_of(*model, {}, {}));
+    if (model->observation_names().size() == policy.input.offset.size())
+      names.inputs = model->observation_names();
+    if (model->control_names().size() == policy.output.low.size())
+      names.outputs = model->control_names();
+  } else if (names_a_header(policy.task)) {
+    // The model is not read here, but a slip of the hand must not replace it.
+    if (std::filesystem::path(settings.out).filename() ==
+        policy.task.substr(0, policy.task.find(':')))
+      detail::refuse("out", detail::quote(settings.out),
+                     "a different file from the model's header");
+    std::cerr << "For the names of the inputs and outputs, run:\n  "
+              << command_with_model(policy, request) << '\n';
   }
   export_c(policy, settings.out, names);
 }

@@ -3,8 +3,22 @@
 #include "cem/tasks/list.hpp"
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
+#include "cli/tasks.hpp"
 
 namespace cem::cli {
+namespace {
+
+std::vector<tasks::Task> chosen_tasks(const std::string& name) {
+  std::vector<tasks::Task> all = tasks::all();
+  if (name.empty()) return all;
+  const AnyModel model = find_task(name);
+  for (const tasks::Task& task : all) {
+    if (task.model.name() == model.name()) return {task};
+  }
+  return {{model, "your own model"}};
+}
+
+}  // namespace
 
 void info(const Request& request) {
   const GpuStatus gpu = gpu_status();
@@ -14,7 +28,7 @@ void info(const Request& request) {
       {"gpu", gpu.available ? gpu.description : "none: " + gpu.description},
       {"instruction_set", name_of(widest_instruction_set())},
       {"cores", available_cores()}};
-  for (const auto& [model, summary] : tasks::all()) {
+  for (const auto& [model, summary] : chosen_tasks(request.subject)) {
     Report& task = report["tasks"][model.name()];
     task = {{"summary", summary},
             {"state", model.state_names()},

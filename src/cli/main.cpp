@@ -22,8 +22,13 @@ constexpr const char* examples = R"(Examples:
   cem plan cartpole --set pole_mass=0.2 --html run.html
   cem view policy.json
   cem export policy.json --out policy.h
+  cem new robot && cem plan robot.hpp
 
 Exit status: 0 done, 1 failed while running, 2 bad usage or input.)";
+
+std::string refuse_empty(const std::string& path) {
+  return path.empty() ? "the file name is empty" : "";
+}
 
 void add_json_flag(CLI::App& command, Request& request) {
   command.add_flag("--json", request.json, "Print the results as one JSON object");
@@ -52,9 +57,13 @@ void add_task_options(CLI::App& command, Request& request) {
       .add_option("--config", request.config,
                   "Read options and [fields] from TOML; flags override it")
       ->type_name("FILE")
-      ->check([](const std::string& path) { return path.empty() ? "the file name is empty" : ""; });
+      ->check(refuse_empty);
   command.footer("Defaults are in brackets. A task may have its own: see `cem info`.");
 }
+
+struct NoSettings {
+  static std::vector<Option> options() { return {}; }
+};
 
 /// Names the nearest command or flag to one that was not recognised.
 void refuse_leftovers(const CLI::App& app) {
@@ -82,6 +91,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", std::string(version()));
 
   Request request;
+  request.words.assign(argv, argv + argc);
   const auto add_command = [&](const char* name, const char* summary,
                                void (*action)(const Request&)) {
     CLI::App* command = app.add_subcommand(name, summary);
@@ -98,6 +108,13 @@ int run(int argc, char** argv) {
     // `train` can take its task from a file.
     command->add_option(subject, request.subject, help)->type_name("")->required(name != "train");
     add_options(*command, request, settings.options());
+    if (name == "train" || name == "eval" || name == "view" || name == "export") {
+      command
+          ->add_option("--model", request.model,
+                       "The header of a policy's model, if it is your own")
+          ->type_name("FILE")
+          ->check(refuse_empty);
+    }
     if (name == "export" || name == "compile") return;
     add_task_options(*command, request);
     if (name == "plan") {
@@ -109,7 +126,7 @@ int run(int argc, char** argv) {
     }
     if (name != "view") add_json_flag(*command, request);
   };
-  constexpr const char* task_help = "A task that `cem info` lists";
+  constexpr const char* task_help = "A task that `cem info` lists, or your model's header";
   add_job(add_command("train", "Train a small neural controller for a task", train), "TASK",
           task_help, TrainSettings{});
   add_job(add_command("eval", "Score a saved policy on fresh or given cases", eval), "POLICY",
@@ -126,9 +143,17 @@ int run(int argc, char** argv) {
   add_job(
       add_command("compile", "Compile a task's GPU rollouts for planning, with no GPU", compile),
       "TASK", task_help, CompileSettings{});
-  add_json_flag(*add_command("info", "List tasks and their fields, back ends and the version", info)
-                     ->footer(""),
-                request);
+  add_command("new", "Write a small working model, to make your own", new_model)
+      ->add_option("NAME", request.subject, "Such as robot, for robot.hpp")
+      ->type_name("")
+      ->required();
+  add_job(add_command("check", "Look for the usual mistakes in a model", check_task), "TASK",
+          task_help, NoSettings{});
+  CLI::App* listing =
+      add_command("info", "List tasks and their fields, back ends and the version", info);
+  listing->add_option("TASK", request.subject, "List only this task, or your model's header")
+      ->type_name("");
+  add_json_flag(*listing->footer(""), request);
   app.footer(examples);
 
   try {

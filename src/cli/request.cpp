@@ -130,7 +130,9 @@ class ConfigFile {
 
 }  // namespace
 
-std::vector<std::string> with_files_of(const LoadedTables& tables, std::vector<std::string> files) {
+std::vector<std::string> with_files_of(const LoadedModel& model, const LoadedTables& tables,
+                                       std::vector<std::string> files) {
+  files.insert(files.end(), model.files.begin(), model.files.end());
   for (const auto& [table, file] : tables) files.push_back(file);
   return files;
 }

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "cem/any_model.hpp"
+#include "cem/load.hpp"
 #include "cli/settings.hpp"
 
 namespace cem::cli {
@@ -14,12 +14,15 @@ namespace cem::cli {
 /// Each table that was loaded, and its file.
 using LoadedTables = std::multimap<std::string, std::string>;
 
-/// `files`, and those of the tables.
-std::vector<std::string> with_files_of(const LoadedTables& tables, std::vector<std::string> files);
+/// `files`, and those of the model and of its tables.
+std::vector<std::string> with_files_of(const LoadedModel& model, const LoadedTables& tables,
+                                       std::vector<std::string> files);
 
 /// A command line, still as text: the defaults that it overrides depend on the task.
 struct Request {
-  std::string subject;  // a task's name or a policy file
+  std::vector<std::string> words;  // all of it, as it was typed
+  std::string subject;             // a task's name, a model's header or a policy file
+  std::string model;               // not an Option, so that no settings file can name code to run
   std::string config;
   std::string config_text;                                 // read once, as it may come from a pipe
   std::vector<std::pair<std::string, std::string>> flags;  // (option name, value)

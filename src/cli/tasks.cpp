@@ -1,24 +1,105 @@
 #include "cli/tasks.hpp"
 
+#include <algorithm>
+#include <iostream>
+
 #include "base/require.hpp"
 #include "cem/tasks/list.hpp"
+#include "cli/shell.hpp"
 
 namespace cem::cli {
+namespace {
 
-AnyModel find_task(std::string_view name) {
+using namespace detail;
+
+/// The length of the path in `robot.hpp` or `robot.hpp:Struct`, and 0 for any other text.
+std::size_t header_length(std::string_view text) {
+  const std::size_t dot = text.rfind('.');
+  if (dot == std::string_view::npos || text.find('/', dot) != std::string_view::npos) return 0;
+  const std::string_view extension = text.substr(dot, text.find(':', dot) - dot);
+  constexpr std::array known{".hpp", ".h", ".hh", ".hxx"};
+  return std::ranges::count(known, extension) != 0 ? dot + extension.size() : 0;
+}
+
+LoadedModel built_in(std::string_view name) {
   const std::vector<tasks::Task> tasks = tasks::all();
   std::vector<std::string> known;
   known.reserve(tasks.size());
   for (const tasks::Task& task : tasks) known.push_back(task.model.name());
-  return tasks[detail::find_name("task", name, known)].model;
+  return {tasks[find_name("task", name, known)].model, {}};
 }
 
-AnyModel task_of(const Policy& policy, std::string_view file) {
-  return detail::with_context(file, [&] {
-    AnyModel model = find_task(policy.task);
+LoadedModel built_in_for(const Policy& policy, const Request& request) {
+  const std::string remedy = concat(":\n  ", command_with_model(policy, request));
+  if (names_a_header(policy.task)) {
+    throw InputError(concat("it was trained on ", quote(policy.task),
+                            ", and cem runs no code unless you name it", remedy));
+  }
+  try {
+    return built_in(policy.task);
+  } catch (const InputError& error) {
+    throw InputError(concat(error.what(), "\nIf the model is your own, name its header", remedy));
+  }
+}
+
+}  // namespace
+
+bool names_a_header(std::string_view text) { return header_length(text) != 0; }
+
+LoadedModel find_task(std::string_view name) {
+  const std::size_t length = header_length(name);
+  if (length == 0) return built_in(name);
+  const std::string type(name.substr(std::min(length + 1, name.size())));
+  return load_model(name.substr(0, length), {.type = type});
+}
+
+LoadedModel named_model(const Request& request) {
+  if (!names_a_header(request.model))
+    refuse("--model", quote(request.model), "a header, such as robot.hpp");
+  return find_task(request.model);
+}
+
+LoadedModel task_of(const Policy& policy, std::string_view file, const Request& request) {
+  if (!request.model.empty()) {
+    LoadedModel model = named_model(request);
+    restore_fields(model, policy, file);
+    return model;
+  }
+  return with_context(file, [&] {
+    LoadedModel model = built_in_for(policy, request);
     for (const auto& [name, value] : policy.fields) model.set(name, value);
     return model;
   });
+}
+
+void restore_fields(AnyModel& model, const Policy& policy, std::string_view file) {
+  const auto note = [](const auto&... parts) { std::cerr << concat("Note: ", parts..., ".\n"); };
+  if (policy.task != model.name())
+    note(file, " was trained on ", quote(policy.task), ", not on ", quote(model.name()));
+  auto unused = policy.fields;
+  for (const auto& field : model.fields()) {
+    const auto& [name, value] = field;
+    const auto stored = unused.extract(name);
+    if (!stored) {
+      note(name, " is new since ", file, " was trained, so it is ", value, " as in ", model.name());
+    } else if (stored.mapped() != value) {
+      with_context(file, [&] { model.set(field.first, stored.mapped()); });
+      note(name, " is ", stored.mapped(), " in ", file, " and ", value, " in ", model.name(),
+           ". The first holds, unless you add --set ", shell_word(concat(name, "=", value)));
+    }
+  }
+  for (const auto& [name, value] : unused)
+    note(file, " has a field ", quote(name), " that ", model.name(), " lacks");
+}
+
+std::string command_with_model(const Policy& policy, const Request& request) {
+  // A policy may come from anyone, so it suggests no more than a file in the current folder.
+  const bool suggests = names_a_header(policy.task) && !policy.task.starts_with('-') &&
+                        policy.task.find('/') == std::string::npos;
+  std::vector<std::string> words = request.words;
+  words.insert(words.end(), {"--model", suggests ? policy.task : "MODEL.hpp"});
+  std::ranges::transform(words, words.begin(), shell_word);
+  return join(words, " ");
 }
 
 }  // namespace cem::cli

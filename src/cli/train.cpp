@@ -29,12 +29,21 @@ class Origin {
 
   [[nodiscard]] int iteration() const { return checkpoint_ ? checkpoint_->iteration : 0; }
 
-  [[nodiscard]] AnyModel model(const std::string& task) const {
-    const auto fits = [&](const Policy& policy) { return task.empty() || task == policy.task; };
-    if (checkpoint_ && fits(checkpoint_->start)) return task_of(checkpoint_->start, resume_);
-    if (policy_ && fits(*policy_)) return task_of(*policy_, from_);
-    if (task.empty()) throw InputError("TASK is required, unless --from or --resume gives it");
-    return find_task(task);
+  [[nodiscard]] LoadedModel model(const Request& request) const {
+    const Policy* origin = checkpoint_ ? &checkpoint_->start : policy_ ? &*policy_ : nullptr;
+    const std::string& file = checkpoint_ ? resume_ : from_;
+    if (!request.model.empty() && !request.subject.empty())
+      throw InputError("TASK and --model are both given, but only one of them may be");
+    if (request.subject.empty()) {
+      if (origin != nullptr) return task_of(*origin, file, request);
+      if (!request.model.empty()) return named_model(request);
+      throw InputError("TASK is required, unless --from or --resume gives it");
+    }
+    LoadedModel model = find_task(request.subject);
+    if (origin == nullptr || origin->task != model.name()) return model;
+    if (model.files.empty()) return task_of(*origin, file, request);
+    restore_fields(model, *origin, file);
+    return model;
   }
 
   [[nodiscard]] TrainerOptions options(const AnyModel& model) const {
@@ -140,11 +149,11 @@ Report report_of(const AnyModel& model, const TrainingResult& result) {
 
 void train(const Request& request) {
   const Origin origin(request);
-  AnyModel model = origin.model(request.subject);
+  LoadedModel model = origin.model(request);
   TrainSettings settings{origin.options(model)};
   const LoadedTables tables = request.apply(settings.options(), model);
   if (settings.checkpoint.empty()) settings.checkpoint = settings.resume;
-  check_files(settings, with_files_of(tables, {request.config, settings.from}));
+  check_files(settings, with_files_of(model, tables, {request.config, settings.from}));
 
   const Stopwatch stopwatch;
   AnyTrainer trainer = origin.trainer(model, settings.trainer);

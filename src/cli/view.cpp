@@ -64,7 +64,8 @@ struct Arena {
   }
 };
 
-bool names_a_file(const std::string& subject) {
+bool names_a_policy(const std::string& subject) {
+  if (names_a_header(subject)) return false;
   if (std::ranges::any_of(tasks::all(),
                           [&](const tasks::Task& task) { return task.model.name() == subject; }))
     return false;
@@ -77,8 +78,10 @@ bool names_a_file(const std::string& subject) {
 
 void view(const Request& request) {
   std::optional<Policy> policy;
-  if (names_a_file(request.subject)) policy = Policy::load(request.subject);
-  AnyModel model = policy ? task_of(*policy, request.subject) : find_task(request.subject);
+  if (names_a_policy(request.subject)) policy = Policy::load(request.subject);
+  if (!policy && !request.model.empty())
+    throw InputError("TASK and --model are both given, but only one of them may be");
+  AnyModel model = policy ? task_of(*policy, request.subject, request) : find_task(request.subject);
   ViewSettings settings{plan_defaults(model), !policy};
   request.apply(settings.options(), model);
 

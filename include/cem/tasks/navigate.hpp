@@ -9,13 +9,14 @@ struct Navigate {
   float speed_limit = 80, turn_limit = 2 * pi, dt = 0.1F;
   int steps = 80;
   float distance_weight = 2, turn_weight = 0.3F, astray_speed_weight = 0.3F, heading_weight = 0.3F;
+  float speed_weight = 0;
   float near_distance = 20, near_reward = 1000;
   float success_distance = 10, success_speed = 5, success_reward = 10000;
   Range start_x{-200, 200}, start_y{-200, 200}, start_heading{-pi, pi};
   Range goal_x{-200, 200}, goal_y{-200, 200};
   CEM_FIELDS(speed_limit, turn_limit, dt, steps, distance_weight, turn_weight, astray_speed_weight,
-             heading_weight, near_distance, near_reward, success_distance, success_speed,
-             success_reward, start_x, start_y, start_heading, goal_x, goal_y)
+             heading_weight, speed_weight, near_distance, near_reward, success_distance,
+             success_speed, success_reward, start_x, start_y, start_heading, goal_x, goal_y)
 
   template <class T>
   struct State {
@@ -35,8 +36,8 @@ struct Navigate {
 
   template <class T>
   struct Cost {
-    T distance, turn, astray_speed, heading;
-    CEM_FIELDS(distance, turn, astray_speed, heading)
+    T distance, turn, astray_speed, heading, speed;
+    CEM_FIELDS(distance, turn, astray_speed, heading, speed)
   };
 
   Control<Range> bounds() const { return {{0, speed_limit}, {-turn_limit, turn_limit}}; }
@@ -64,7 +65,8 @@ struct Navigate {
   Cost<T> cost(State<T> /*before*/, Control<T> u, const auto& context) const {
     const Observation<T> goal = observe(context.next);
     return {distance_weight * goal.distance, turn_weight * abs(u.turn),
-            astray_speed_weight * u.speed * abs(goal.bearing), heading_weight * abs(goal.bearing)};
+            astray_speed_weight * u.speed * abs(goal.bearing), heading_weight * abs(goal.bearing),
+            speed_weight * u.speed};
   }
 
   template <class T>

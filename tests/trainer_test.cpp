@@ -6,28 +6,13 @@
 #include "base/files.hpp"
 #include "support/models.hpp"
 #include "support/targets.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace test {
 namespace {
 
 using cem::StopReason;
 using cem::detail::concat;
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() { std::filesystem::create_directory(path_); }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() { std::filesystem::remove_all(path_); }
-
-  std::filesystem::path operator/(const char* name) const { return path_ / name; }
-  [[nodiscard]] auto count() const {
-    return std::distance(std::filesystem::directory_iterator(path_), {});
-  }
-
- private:
-  std::filesystem::path path_ = testing::TempDir() + concat("cemkit-test-", getpid());
-};
 
 class Trainer : public OnEveryTarget {
  protected:

@@ -14,6 +14,8 @@ struct Validation {
   double cost = 0;
   /// Present if the model defines `success`.
   std::optional<double> success_rate;
+  /// The mean over episodes, if the model defines `violation`.
+  std::optional<double> violation{};
 };
 
 /// All that a trainer needs to go on exactly where another left off. Weights lie layer by layer and

@@ -15,6 +15,8 @@ namespace cem {
 ///
 ///     y = layers((observation - input.offset) * input.scale)
 ///     control = clip(output.offset + output.scale * y, output.low, output.high)
+///
+/// or, for a discrete control, `output.choices[i]` for the first `i` at which `y` is largest.
 struct Policy {
   struct Layer {
     std::vector<std::vector<float>> weight;  // a row per output
@@ -27,7 +29,9 @@ struct Policy {
     bool operator==(const Input&) const = default;
   };
   struct Output {
-    std::vector<float> offset, scale, low, high;
+    std::vector<float> offset{}, scale{}, low{}, high{};
+    /// Empty unless the control is discrete, and then the four above play no part.
+    std::vector<float> choices{};
     bool operator==(const Output&) const = default;
   };
 
@@ -38,6 +42,13 @@ struct Policy {
   Input input;
   std::vector<Layer> layers;
   Output output;
+
+  /// The checksum of each Grid, Path and Mlp that it was trained with, as `AnyModel::tables` gives.
+  std::map<std::string, std::string> tables{};
+
+  [[nodiscard]] bool discrete() const { return !output.choices.empty(); }
+  /// The length of what `act` returns.
+  [[nodiscard]] std::size_t control_size() const { return discrete() ? 1 : output.low.size(); }
 
   /// Throws InputError, naming the file and the cause, if it is not a valid policy.
   static Policy load(const std::filesystem::path& file);

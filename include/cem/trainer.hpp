@@ -32,8 +32,8 @@ struct TrainingProgress {
 };
 
 struct TrainingResult {
-  /// The policy that did best on the validation episodes: the most successes, if the model defines
-  /// `success`, and then the lowest cost.
+  /// The policy that did best on the validation episodes: the least violation and then the most
+  /// successes, if the model defines those, and then the lowest cost.
   Policy policy;
   /// Its score on episodes that played no part in training or in choosing it.
   Score score;

@@ -44,12 +44,13 @@ PolicyRunner::PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& p
   kernel_ = engine.make_episode_kernel(type_, policy.network);
 }
 
-Score PolicyRunner::run(std::span<const float> weights, std::uint64_t key) {
+PolicyScore PolicyRunner::run(std::span<const float> weights, std::uint64_t key) {
   std::ranges::copy(weights, weights_);
   engine_.upload(inputs_);
   job_.key = key;
 
   Tally tally(type_, episodes_);
+  double violation = 0;
   std::vector<float> record(records_.host.rows);
   for (int first = 0; first < tally.episodes(); first += job_.episodes) {
     job_.first_episode = first;
@@ -67,9 +68,11 @@ Score PolicyRunner::run(std::span<const float> weights, std::uint64_t key) {
     for (int i = 0; i < job_.episodes; ++i) {
       for (int row = 0; row < records_.host.rows; ++row) record[row] = records_.host.at(0, i, row);
       tally.add(record);
+      violation += record[RecordLayout::violation];
     }
   }
-  return tally.score(engine_.backend());
+  return {tally.score(engine_.backend()),
+          type_.has_violation ? std::optional(violation / tally.episodes()) : std::nullopt};
 }
 
 }  // namespace detail

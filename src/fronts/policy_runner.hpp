@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,13 +13,18 @@
 
 namespace cem::detail {
 
+struct PolicyScore : Score {
+  /// The mean over episodes, if the model defines `violation`.
+  std::optional<double> violation;
+};
+
 /// Runs policies of one shape and scaling through the same number of episodes, a batch at a time.
 class PolicyRunner {
  public:
   PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& policy, EpisodeOptions episodes);
 
   /// `key` chooses the starts and the process noise.
-  Score run(std::span<const float> weights, std::uint64_t key);
+  PolicyScore run(std::span<const float> weights, std::uint64_t key);
 
  private:
   Engine& engine_;

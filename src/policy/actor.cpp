@@ -14,12 +14,14 @@ struct Actor::Workspace {
         inputs(packed.network.inputs),
         scratch(std::size_t{2} * shape.widest),
         outputs(packed.network.layers.back().width),
-        control(outputs.size()) {}
+        control(policy.control_size()),
+        discrete(policy.discrete()) {}
 
   detail::PackedPolicy packed;
   detail::DynamicShape shape;
   std::vector<Single> inputs, scratch, outputs;
   std::vector<float> control;
+  bool discrete;
 };
 
 Actor::Actor(const Policy& policy) : workspace_(std::make_unique<Workspace>(policy)) {}
@@ -34,7 +36,7 @@ std::span<const float> Actor::act(std::span<const float> observation) {
   detail::act(
       work.shape, [&](int i) { return Single(work.packed.weights[i]); }, work.packed.scaling.data(),
       work.inputs.data(), work.packed.network.inputs, work.outputs.data(),
-      static_cast<int>(work.outputs.size()), work.scratch.data());
+      static_cast<int>(work.outputs.size()), work.discrete, work.scratch.data());
   for (std::size_t i = 0; i < work.control.size(); ++i) work.outputs[i].store(&work.control[i]);
   return work.control;
 }

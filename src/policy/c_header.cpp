@@ -9,6 +9,7 @@
 #include "base/require.hpp"
 #include "cem/policy.hpp"
 #include "cem/system.hpp"
+#include "model/choices.hpp"
 #include "policy/packed_policy.hpp"
 
 namespace cem {
@@ -149,9 +150,12 @@ std::string write_preamble(const Policy& policy, const CNames& names) {
   for (std::size_t i = 0; i < inputs; ++i)
     text += concat(" *   observation[", i, "]", name("inputs", names.inputs, inputs, i), "\n");
   const Policy::Output& output = policy.output;
-  for (std::size_t i = 0; i < output.low.size(); ++i) {
-    text += concat(" *   control[", i, "]", name("outputs", names.outputs, output.low.size(), i),
-                   "  from ", output.low[i], " to ", output.high[i], "\n");
+  for (std::size_t i = 0; i < policy.control_size(); ++i) {
+    text +=
+        concat(" *   control[", i, "]", name("outputs", names.outputs, policy.control_size(), i),
+               policy.discrete() ? "  one of " + join(output.choices)
+                                 : concat("  from ", output.low[i], " to ", output.high[i]),
+               "\n");
   }
   return text + " */\n";
 }
@@ -186,6 +190,12 @@ std::string write_network(const Policy& policy, const PackedPolicy& packed) {
 
 /// Statements that take `y` and `ok` to `control`.
 std::string write_output(const Policy::Output& output) {
+  if (const auto count = static_cast<int>(output.choices.size()); count > 0) {
+    return concat(array("choices", output.choices), "  int largest = 0;\n",
+                  for_each(concat(count), "if (y[i] > y[largest]) largest = i"),
+                  "  control[0] = ok ? choices[largest] : ",
+                  literal(nearest_choice(output.choices.data(), count, 0.0F)), ";\n");
+  }
   return concat(array("output_offset", output.offset), array("output_scale", output.scale),
                 array("low", output.low), array("high", output.high),
                 for_each("@_OUTPUTS",
@@ -200,7 +210,7 @@ std::string write_code(const Policy& policy, const PackedPolicy& packed) {
   std::string code = concat(used.contains(Activation::silu) ? "#include <math.h>\n" : "",
                             "#include <stdint.h>\n#include <string.h>\n", "\n#define @_INPUTS ",
                             policy.input.offset.size(), "\n#define @_OUTPUTS ",
-                            policy.output.low.size(), "\n", helpers);
+                            policy.control_size(), "\n", helpers);
   for (const Activation activation : used) {
     code += concat("\nstatic inline float $_", name_of(activation), "(float x) {\n  ",
                    body_of(activation), "\n}\n");

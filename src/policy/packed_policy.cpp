@@ -17,6 +17,30 @@ void check_numbers(std::string_view name, std::span<const float> numbers, std::s
   }
 }
 
+namespace {
+
+void pack_output(const Policy::Output& output, std::size_t width, std::vector<float>& scaling) {
+  if (!output.choices.empty()) {
+    check_numbers("output.choices", output.choices, width, "output");
+    scaling.insert(scaling.end(), output.choices.begin(), output.choices.end());
+    return;
+  }
+  check_numbers("output.offset", output.offset, width, "output");
+  check_numbers("output.scale", output.scale, width, "output");
+  check_numbers("output.low", output.low, width, "output");
+  check_numbers("output.high", output.high, width, "output");
+  for (std::size_t i = 0; i < width; ++i) {
+    if (output.low[i] > output.high[i]) {
+      refuse(concat("output.low[", i, "]"), output.low[i], "at most output.high[", i,
+             "], which is ", output.high[i]);
+    }
+    scaling.insert(scaling.end(),
+                   {output.offset[i], output.scale[i], output.low[i], output.high[i]});
+  }
+}
+
+}  // namespace
+
 PackedPolicy pack(const Policy& policy) {
   require_between("the number of layers", std::ssize(policy.layers), 1, limit::hidden_layers + 1);
   const Policy::Input& input = policy.input;
@@ -45,19 +69,7 @@ PackedPolicy pack(const Policy& policy) {
     packed.network.layers.push_back({static_cast<int>(width), layer.activation});
   }
 
-  const Policy::Output& output = policy.output;
-  check_numbers("output.offset", output.offset, width, "output");
-  check_numbers("output.scale", output.scale, width, "output");
-  check_numbers("output.low", output.low, width, "output");
-  check_numbers("output.high", output.high, width, "output");
-  for (std::size_t i = 0; i < width; ++i) {
-    if (output.low[i] > output.high[i]) {
-      refuse(concat("output.low[", i, "]"), output.low[i], "at most output.high[", i,
-             "], which is ", output.high[i]);
-    }
-    packed.scaling.insert(packed.scaling.end(),
-                          {output.offset[i], output.scale[i], output.low[i], output.high[i]});
-  }
+  pack_output(policy.output, width, packed.scaling);
   return packed;
 }
 
@@ -69,13 +81,17 @@ Policy fit_to(ModelRef model, Policy policy) {
              join(names), ")");
   };
   pack(policy);
-  require_count("inputs", policy.input.offset.size(), model.type().observation_names);
-  require_count("outputs", policy.output.offset.size(), model.type().control_names);
-  const std::vector<Range> bounds = read_bounds(model);
-  for (std::size_t i = 0; i < bounds.size(); ++i) {
-    for (float* limit : {&policy.output.low[i], &policy.output.high[i]})
-      *limit = std::clamp(*limit, bounds[i].low, bounds[i].high);
+  const ModelType& type = model.type();
+  Policy::Output& output = policy.output;
+  require_count("inputs", policy.input.offset.size(), type.observation_names);
+  if (std::ssize(output.choices) != type.choice_count) {
+    refuse("the length of the policy's output.choices", output.choices.size(), type.choice_count,
+           " for this model, whose control is ", type.choice_count > 0 ? "discrete" : "continuous");
   }
+  require_count("outputs", policy.control_size(), type.control_names);
+  const std::vector<Range> bounds = read_bounds(model);
+  for (std::vector<float>* controls : {&output.low, &output.high, &output.choices})
+    clip_controls(model, bounds, *controls);
   return policy;
 }
 

@@ -24,8 +24,9 @@ void check_numbers(std::string_view name, std::span<const float> numbers, std::s
 /// Throws InputError, naming the part, if the policy's sizes disagree or a number is not finite.
 PackedPolicy pack(const Policy& policy);
 
-/// The policy, clipped to the model's bounds as well as its own. Throws InputError if it is not
-/// valid, or has other numbers of inputs or outputs than the model.
+/// The policy, clipped to the model's bounds as well as its own, or with each choice moved to the
+/// model's nearest. Throws InputError if it is not valid, or has other numbers of inputs, outputs
+/// or choices than the model.
 Policy fit_to(ModelRef model, Policy policy);
 
 std::vector<Policy::Layer> unpack_layers(const NetworkShape& network,

@@ -22,6 +22,33 @@ std::string row(const std::vector<float>& numbers) {
   return concat("[", join(written), "]");
 }
 
+Policy::Output read_output(const Node& output) {
+  if (!output.has("choices")) {
+    return {output["offset"].floats(), output["scale"].floats(), output["low"].floats(),
+            output["high"].floats()};
+  }
+  const std::vector<float> choices = output["choices"].floats();
+  if (choices.empty()) refuse("output.choices", "empty", "a value for each output, or left out");
+  return {.choices = choices};
+}
+
+std::string write_output(const Policy::Output& output) {
+  if (!output.choices.empty()) return "\"choices\": " + row(output.choices);
+  return concat("\"offset\": ", row(output.offset), ",\n    \"scale\": ", row(output.scale),
+                ",\n    \"low\": ", row(output.low), ",\n    \"high\": ", row(output.high));
+}
+
+/// An object that may be left out.
+template <class Value>
+std::map<std::string, Value> read_map(const Node& root, const std::string& key,
+                                      Value (Node::*read)() const) {
+  std::map<std::string, Value> map;
+  if (!root.has(key)) return map;
+  for (const auto& item : root[key].object().items())
+    map.emplace(item.key(), (root[key][item.key()].*read)());
+  return map;
+}
+
 }  // namespace
 
 Policy read_network(const Node& root) {
@@ -32,11 +59,7 @@ Policy read_network(const Node& root) {
                          layer["bias"].floats(),
                          parse_enum<Activation>("activation", layer["activation"].text())};
   });
-  const Node output = root["output"];
-  if (output.has("choices"))
-    throw InputError("output.choices is set, but discrete controls are not supported");
-  policy.output = {output["offset"].floats(), output["scale"].floats(), output["low"].floats(),
-                   output["high"].floats()};
+  policy.output = read_output(root["output"]);
   pack(policy);
   return policy;
 }
@@ -47,11 +70,8 @@ Policy read_policy(const Node& root) {
   }
   Policy policy = read_network(root);
   policy.task = root["task"].text();
-  if (root.has("fields")) {
-    for (const auto& field : root["fields"].object().items()) {
-      policy.fields.emplace(field.key(), root["fields"][field.key()].number());
-    }
-  }
+  policy.fields = read_map(root, "fields", &Node::number);
+  policy.tables = read_map(root, "tables", &Node::text);
   return policy;
 }
 
@@ -70,13 +90,13 @@ std::string write_policy(const Policy& policy) {
                             "\n      ],\n      \"bias\": ", row(layer.bias),
                             ",\n      \"activation\": \"", name_of(layer.activation), "\"\n    }"));
   }
-  return concat(
-      "{\n  \"format\": ", format, ",\n  \"task\": ", dump(policy.task), ",\n  \"fields\": {",
-      join(fields, ","), "\n  },", "\n  \"input\": {\n    \"offset\": ", row(policy.input.offset),
-      ",\n    \"scale\": ", row(policy.input.scale), "\n  },", "\n  \"layers\": [",
-      join(layers, ","), "\n  ],", "\n  \"output\": {\n    \"offset\": ", row(policy.output.offset),
-      ",\n    \"scale\": ", row(policy.output.scale), ",\n    \"low\": ", row(policy.output.low),
-      ",\n    \"high\": ", row(policy.output.high), "\n  }\n}\n");
+  return concat("{\n  \"format\": ", format, ",\n  \"task\": ", dump(policy.task),
+                ",\n  \"fields\": {", join(fields, ","), "\n  },",
+                policy.tables.empty() ? "" : concat("\n  \"tables\": ", dump(policy.tables), ","),
+                "\n  \"input\": {\n    \"offset\": ", row(policy.input.offset),
+                ",\n    \"scale\": ", row(policy.input.scale), "\n  },", "\n  \"layers\": [",
+                join(layers, ","), "\n  ],", "\n  \"output\": {\n    ", write_output(policy.output),
+                "\n  }\n}\n");
 }
 
 }  // namespace detail

@@ -33,6 +33,9 @@ constexpr bool is_optional = false;
 template <class Item>
 constexpr bool is_optional<std::optional<Item>> = true;
 
+/// A key that is younger than format 1 is written only if it has a value.
+bool may_be_left_out(std::string_view key) { return key == "violation"; }
+
 // Each part's keys, listed once for writing and reading.
 
 void for_each_key(std::type_identity<TrainerOptions> /*tag*/, const auto& visit) {
@@ -42,6 +45,7 @@ void for_each_key(std::type_identity<TrainerOptions> /*tag*/, const auto& visit)
 void for_each_key(std::type_identity<Validation> /*tag*/, const auto& visit) {
   visit("cost", &Validation::cost);
   visit("success_rate", &Validation::success_rate);
+  visit("violation", &Validation::violation);
 }
 
 void for_each_key(std::type_identity<Checkpoint::Champion> /*tag*/, const auto& visit) {
@@ -84,8 +88,10 @@ Json encode(const Value& value) {
     return parse_json(write_policy(value));
   } else {
     Json object;
-    for_each_key(std::type_identity<Value>{},
-                 [&](const char* key, auto member) { object[key] = encode(value.*member); });
+    for_each_key(std::type_identity<Value>{}, [&](const char* key, auto member) {
+      object[key] = encode(value.*member);
+      if (may_be_left_out(key) && object[key].is_null()) object.erase(key);
+    });
     return object;
   }
 }
@@ -109,6 +115,7 @@ Value decode(const Node& node) {
   } else {
     Value value;
     for_each_key(std::type_identity<Value>{}, [&](const char* key, auto member) {
+      if (may_be_left_out(key) && !node.has(key)) return;
       value.*member = decode<std::remove_reference_t<decltype(value.*member)>>(node[key]);
     });
     return value;

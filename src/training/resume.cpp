@@ -29,6 +29,20 @@ void require_same(std::string_view name, const Value& given, const Value& stored
   if (given != stored) refuse(name, as_text(given), as_text(stored), ", as in the checkpoint");
 }
 
+/// What the model has gained since is let through, so that old checkpoints still resume.
+template <class Value>
+void require_all_same(std::string_view kind,
+                      const std::vector<std::pair<std::string, Value>>& given,
+                      const std::map<std::string, Value>& stored, std::string_view aspect = "") {
+  for (const auto& [name, value] : stored) {
+    const auto found = std::ranges::find(given, name, &std::pair<std::string, Value>::first);
+    if (found == given.end())
+      throw InputError(
+          concat("the checkpoint has a ", kind, " ", quote(name), " that the model lacks"));
+    require_same(concat(aspect, kind, " ", quote(name)), found->second, value);
+  }
+}
+
 std::size_t triangle_size(const SearchView& view) {
   const std::size_t side = view.covariance == nullptr ? 0 : view.dimension;
   return side * (side + 1) / 2;
@@ -49,14 +63,8 @@ void for_each_entry(const SearchView& view, int problem, const auto& visit) {
 void check_resumable(const Checkpoint& checkpoint, const AnyModel& model,
                      const TrainerOptions& options) {
   require_same("the task", model.name(), checkpoint.start.task);
-  // A field that the model has gained since is let through, so that old checkpoints still resume.
-  const auto fields = model.fields();
-  for (const auto& [name, stored] : checkpoint.start.fields) {
-    const auto field = std::ranges::find(fields, name, &std::pair<std::string, double>::first);
-    if (field == fields.end())
-      throw InputError(concat("the checkpoint has a field ", quote(name), " that the model lacks"));
-    require_same(concat("field ", quote(name)), field->second, stored);
-  }
+  require_all_same("field", model.fields(), checkpoint.start.fields);
+  require_all_same("table", model.tables(), checkpoint.start.tables, "the checksum of ");
   for_each_fixed_option([&](const char* name, auto member) {
     require_same(name, options.*member, checkpoint.options.*member);
   });

@@ -27,19 +27,36 @@ struct Moments {
   }
 };
 
+std::vector<float> read_choices(ModelRef model) {
+  std::vector<float> choices(model.type().choice_count);
+  if (!choices.empty()) model.type().choices(model.data(), choices.data());
+  return choices;
+}
+
 std::vector<Moments> observe_pilots(ModelRef model, std::uint64_t seed) {
   const ModelType& type = model.type();
   check_tables(model);
   const std::vector<Range> bounds = read_bounds(model);
+  const std::vector<float> choices = read_choices(model);
   Random<Single> random({stream_key(seed, Purpose::pilot_controls), 0, 0}, {});
   std::vector<Moments> moments(type.observation_size());
   std::vector<float> observation(type.observation_size());
+  const auto draw = [&](Range range) {
+    float value = 0;
+    cem::min(random.uniform(range), range.high).store(&value);
+    return value;
+  };
   const auto wander = [&](int /*step*/, const float* state, float* control) {
     type.observe(model.data(), state, observation.data());
     for (std::size_t i = 0; i < moments.size(); ++i) {
       if (std::isfinite(observation[i])) moments[i].add(observation[i]);
     }
-    for (const Range& range : bounds) cem::min(random.uniform(range), range.high).store(control++);
+    if (choices.empty()) {
+      for (const Range& range : bounds) *control++ = draw(range);
+    } else {
+      const auto index = static_cast<int>(draw({0, static_cast<float>(type.choice_count)}));
+      *control = choices[index % type.choice_count];
+    }
   };
 
   Simulation simulation{.steps = episode_steps(model),
@@ -70,6 +87,7 @@ Policy::Input input_scaling(ModelRef model, std::uint64_t seed) {
 }
 
 Policy::Output output_scaling(ModelRef model) {
+  if (model.type().choice_count > 0) return {.choices = read_choices(model)};
   Policy::Output output;
   for (const auto [low, high] : read_bounds(model)) {
     output.offset.push_back((low + high) / 2);

@@ -12,7 +12,7 @@ namespace cem::detail {
 /// Scales each observation by what it does in pilot episodes under random controls.
 Policy::Input input_scaling(ModelRef model, std::uint64_t seed);
 
-/// Makes outputs from -1 to 1 span each control's bounds.
+/// Makes outputs from -1 to 1 span each control's bounds, or gives each choice an output.
 Policy::Output output_scaling(ModelRef model);
 
 }  // namespace cem::detail

@@ -13,7 +13,8 @@ namespace {
 NetworkShape network_of(const ModelType& type, const TrainerOptions& options) {
   NetworkShape network{type.observation_size(), {}};
   for (const int width : options.hidden) network.layers.push_back({width, options.activation});
-  network.layers.push_back({type.control_size(), Activation::linear});
+  const int outputs = type.choice_count > 0 ? type.choice_count : type.control_size();
+  network.layers.push_back({outputs, Activation::linear});
   return network;
 }
 
@@ -62,8 +63,10 @@ Policy blank_policy(const AnyModel& model, const TrainerOptions& options) {
 Policy adopt_policy(const AnyModel& model, const Policy& policy) {
   Policy adopted = fit_to(model, policy);
   const auto fields = model.fields();
+  const auto tables = model.tables();
   adopted.task = model.name();
   adopted.fields = {fields.begin(), fields.end()};
+  adopted.tables = {tables.begin(), tables.end()};
   return adopted;
 }
 

@@ -10,7 +10,7 @@ namespace cem::detail {
 /// A policy with the options' shape, its scaling measured, and weights of zero.
 Policy blank_policy(const AnyModel& model, const TrainerOptions& options);
 
-/// The policy, labelled with this model's task and fields, and kept within its bounds.
+/// The policy, labelled with this model's task, fields and tables, and kept within its bounds.
 Policy adopt_policy(const AnyModel& model, const Policy& policy);
 
 /// The options, with `hidden` and `activation` describing a valid policy.

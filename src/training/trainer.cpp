@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "base/require.hpp"
@@ -27,15 +28,22 @@ using std::chrono::steady_clock;
 constexpr int default_validation_interval = 10;
 constexpr double exploring_share_of_budget = 0.5;
 
+bool is_finite(const Validation& validation) {
+  return std::isfinite(validation.cost) && std::isfinite(validation.violation.value_or(0));
+}
+
 /// Success counts before cost: rare failures barely move a mean, but are what a user minds most.
 bool beats(const Validation& one, const Validation& other) {
+  if (one.violation != other.violation) return one.violation < other.violation;
   if (one.success_rate != other.success_rate) return one.success_rate > other.success_rate;
   return one.cost < other.cost;
 }
 
 bool meets_targets(const Validation& validation, const TrainerOptions& options) {
+  // A cost that is bought by breaking constraints does not count. Success already excludes that.
+  const bool feasible = validation.violation.value_or(0) == 0;
   return (options.target_cost || options.target_success) &&
-         (!options.target_cost || validation.cost <= *options.target_cost) &&
+         (!options.target_cost || (feasible && validation.cost <= *options.target_cost)) &&
          (!options.target_success || validation.success_rate >= *options.target_success);
 }
 
@@ -114,9 +122,9 @@ class AnyTrainer::Training {
     validated_ = search.iterations() == next_validation || search.converged() ||
                  (exploring && budget_spent_ >= exploring_share_of_budget);
     if (!validated_) return progress();
-    const int cheapest = validate(champion_);
+    const int leader = validate(champion_);
     if (exploring) {
-      finalist_->continue_from(search, cheapest);
+      finalist_->continue_from(search, leader);
       phase_ = Phase::refining;
     } else if (search.converged()) {
       phase_ = Phase::converged;
@@ -172,26 +180,27 @@ class AnyTrainer::Training {
     return search;
   }
 
-  /// Tries the weights on the validation episodes, and returns their cost. They become the champion
-  /// if they beat it.
-  double challenge(std::optional<Champion>& champion, std::span<const float> weights) {
-    const Score score = runner_.run(weights, stream_key(options_.seed, Purpose::validation));
-    const Validation validation{score.cost, score.success_rate};
-    if (std::isfinite(score.cost) && (!champion || beats(validation, champion->validation)))
+  /// Tries the weights on the validation episodes. They become the champion if they beat it.
+  Validation challenge(std::optional<Champion>& champion, std::span<const float> weights) {
+    const PolicyScore score = runner_.run(weights, stream_key(options_.seed, Purpose::validation));
+    const Validation validation{score.cost, score.success_rate, score.violation};
+    if (is_finite(validation) && (!champion || beats(validation, champion->validation)))
       champion = Champion{{weights.begin(), weights.end()}, validation};
-    return score.cost;
+    return validation;
   }
 
-  /// Tries each search's mean, and returns the search whose cost was lowest.
+  /// Tries each search's mean, and returns the search with the least violation, and then cost.
   int validate(std::optional<Champion>& champion) {
     const SearchView& view = current().view();
-    std::pair cheapest{std::numeric_limits<double>::infinity(), 0};
+    constexpr double worst = std::numeric_limits<double>::infinity();
+    std::tuple leader{worst, worst, 0};
     for (int problem = 0; problem < view.problems; ++problem) {
-      const double cost =
+      const Validation found =
           challenge(champion, std::span(view.mean + view.coordinate(problem, 0), view.dimension));
-      if (std::isfinite(cost)) cheapest = std::min(cheapest, {cost, problem});
+      if (is_finite(found))
+        leader = std::min(leader, {found.violation.value_or(0), found.cost, problem});
     }
-    return cheapest.second;
+    return std::get<int>(leader);
   }
 
   [[nodiscard]] TrainingProgress progress() const {

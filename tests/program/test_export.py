@@ -2,6 +2,8 @@ import json
 import subprocess
 from pathlib import Path
 
+import numpy as np
+
 
 def compile_c(source):
     Path("main.c").write_text(source)
@@ -40,3 +42,30 @@ def test_bad_exports_are_named(cem, policy):
     assert "does not read" in cem.refusal("export", policy, "--out", policy)
     assert "prefix is 'a-b'" in cem.refusal("export", policy, "--out", "p.h", "--prefix", "a-b")
     assert not Path("p.h").exists()
+
+
+def test_a_discrete_header_chooses_as_eval_does(cem):
+    cem.json("train", "acrobot", "--iterations", 2, "--searches", 1, "--out", "policy.json")
+    cem.json("eval", "policy.json", "--episodes", 5, "--out", "run.csv")
+    cem.run("export", "policy.json", "--out", "policy.h")
+    assert "one of 0, 1, 2" in Path("policy.h").read_text()
+    program = """#include <stdio.h>
+        #include "policy.h"
+        int main(void) {
+          float x[POLICY_INPUTS], u[POLICY_OUTPUTS];
+          while (scanf("%f %f %f %f %f %f", x, x + 1, x + 2, x + 3, x + 4, x + 5) == 6) {
+            const int ok = policy_act(x, u);
+            printf("%d %g\\n", ok, u[0]);
+          }
+        }"""
+    assert compile_c(program) == ""
+    subprocess.run(["cc", "main.o"], check=True)
+
+    rows = np.genfromtxt("run.csv", delimiter=",", skip_header=1)
+    first, second, *rates, actions = rows[np.isfinite(rows[:, 6]), 2:7].T
+    observations = [np.cos(first), np.sin(first), np.cos(second), np.sin(second), *rates]
+    np.savetxt("observations", [*np.transpose(observations), [np.nan] * 6])
+    with open("observations") as lines:
+        answers = np.loadtxt(subprocess.check_output(["./a.out"], stdin=lines).splitlines())
+    assert len(set(actions)) > 1
+    assert answers.tolist() == [*([1, action] for action in actions), [0, 0]]

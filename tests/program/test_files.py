@@ -75,7 +75,9 @@ def test_bad_cases_are_named(cem, policy, text, message):
         (["layers", 0, "bias", 0], 1e60, "within the range of a float"),
         (["layers", 0, "activation"], "gelu", "unknown activation 'gelu'"),
         (["output", "low", 0], 99, "output.low[0] is 99, but must be at most"),
-        (["output", "choices"], [0, 1], "discrete controls are not supported"),
+        (["output", "choices"], [0, 1, 2], "output.choices is 3, but must be 2: one for each"),
+        (["output", "choices"], [], "output.choices is empty"),
+        (["tables"], {"map": 7}, "tables.map is '7', but must be a string"),
     ],
 )
 def test_bad_policies_are_named(cem, policy, path, value, message):

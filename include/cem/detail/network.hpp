@@ -137,7 +137,7 @@ CEM_INLINE void forward(const Shape& shape, const Weights& weight, const T* inpu
 }
 
 /// How many floats describe a policy's scaling: (offset, scale) for each input, then
-/// (offset, scale, low, high) for each output.
+/// (offset, scale, low, high) for each output. A discrete policy has only its choice for each.
 CEM_INLINE constexpr int scaling_size(int inputs, int outputs) { return 2 * inputs + 4 * outputs; }
 
 template <class T>
@@ -152,12 +152,29 @@ CEM_INLINE T scale_output(const float* scaling, int inputs, int index, const T& 
   return cem::clamp(rule[0] + rule[1] * value, rule[2], rule[3]);
 }
 
-/// A whole policy: scales `values` in place, evaluates the network, then scales and clips.
+/// The choice of the largest output, or of the first among equals.
+template <class Shape, class T>
+CEM_INLINE T choose(const float* choices, const T* output, int outputs) {
+  T chosen = choices[0];
+  T largest = output[0];
+  Shape::repeat(outputs - 1, [&](int i) {
+    chosen = cem::where(output[i + 1] > largest, choices[i + 1], chosen);
+    largest = cem::max(largest, output[i + 1]);
+  });
+  return chosen;
+}
+
+/// A whole policy: scales `values` in place, evaluates the network, then scales and clips. If it is
+/// `discrete`, the control is the first of the outputs alone.
 template <class T, class Shape, class Weights>
 CEM_INLINE void act(const Shape& shape, const Weights& weight, const float* scaling, T* values,
-                    int inputs, T* control, int outputs, T* scratch) {
+                    int inputs, T* control, int outputs, bool discrete, T* scratch) {
   Shape::repeat(inputs, [&](int i) { values[i] = scale_input(scaling, i, values[i]); });
   forward(shape, weight, values, inputs, control, outputs, scratch);
+  if (discrete) {
+    control[0] = choose<Shape>(scaling + scaling_size(inputs, 0), control, outputs);
+    return;
+  }
   Shape::repeat(outputs, [&](int o) { control[o] = scale_output(scaling, inputs, o, control[o]); });
 }
 

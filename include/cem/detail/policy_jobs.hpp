@@ -17,10 +17,11 @@ CEM_INLINE auto policy_controller(const Shape& shape, const Weights& weights, co
   return [&shape, &weights, scaling, scratch](int /*step*/, const StateOf<Model, T>& /*state*/,
                                               const auto& observation) {
     constexpr int inputs = sizeof observation / sizeof(T);
+    constexpr int outputs = has_choices<Model> ? choice_count<Model> : control_size<Model>;
     T input[inputs];
-    T control[control_size<Model>];
+    T control[outputs];
     disassemble(observation, [&](int i, const T& number) { input[i] = number; });
-    act(shape, weights, scaling, input, inputs, control, control_size<Model>, scratch);
+    act(shape, weights, scaling, input, inputs, control, outputs, has_choices<Model>, scratch);
     return assemble<ControlOf<Model, T>>([&](int i) { return control[i]; });
   };
 }

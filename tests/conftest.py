@@ -11,7 +11,8 @@ ROOT = Path(__file__).parents[1]
 
 def pytest_addoption(parser):
     parser.addoption("--cem", default=ROOT / "build" / "cem", help="the program to test")
-    parser.addoption("--backend", default="cpu", help="where test_results.py runs")
+    parser.addoption("--backend", default="cpu", help="where the `run` fixture runs it")
+    parser.addoption("--slow", action="store_true", help="train on every seed, and for longer")
 
 
 class Program:
@@ -36,6 +37,29 @@ class Program:
 @pytest.fixture(scope="session")
 def cem(request):
     return Program(request.config.getoption("--cem"))
+
+
+@pytest.fixture
+def run(cem, request):
+    backend = request.config.getoption("--backend")
+
+    def run_there(*arguments):
+        result = cem.json(*arguments, "--backend", backend)
+        assert result["backend"] == backend
+        return result
+
+    return run_there
+
+
+@pytest.fixture
+def seeds(request):
+    return range(1, 11 if request.config.getoption("--slow") else 2)
+
+
+@pytest.fixture
+def _slow(request):
+    if not request.config.getoption("--slow"):
+        pytest.skip("needs --slow")
 
 
 @pytest.fixture(scope="session")

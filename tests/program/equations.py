@@ -46,10 +46,13 @@ STEPS = {
 
 
 def act(policy, observation):
+    """Takes one observation, or a row for each of several."""
     values = np.subtract(observation, policy["input"]["offset"]) * policy["input"]["scale"]
     for layer in policy["layers"]:
-        values = np.dot(layer["weight"], values) + layer["bias"]
+        values = values @ np.transpose(layer["weight"]) + layer["bias"]
         slope = {"leaky_relu": 0.1, "linear": 1}[layer["activation"]]
         values = np.maximum(values, slope * values)
     output = policy["output"]
+    if "choices" in output:
+        return np.take(output["choices"], values.argmax(axis=-1))
     return np.clip(output["offset"] + values * output["scale"], output["low"], output["high"])

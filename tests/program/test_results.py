@@ -2,23 +2,12 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import equations
 import numpy as np
 import pytest
-
-
-@pytest.fixture
-def run(cem, request):
-    backend = request.config.getoption("--backend")
-
-    def run_there(*arguments):
-        result = cem.json(*arguments, "--backend", backend)
-        assert result["backend"] == backend
-        return result
-
-    return run_there
 
 
 def save_cases(header, rows):
@@ -37,6 +26,27 @@ def test_trained_navigators_succeed(run, task):
         rates.append(run("eval", "policy.json", "--episodes", 100_000)["success_rate"])
     print(f"RESULT train {task}: worst success {min(rates):.3%}, slowest {max(seconds):.2f} s")
     assert min(rates) >= 0.999
+
+
+def in_millimetres(field):
+    """Every length is 1,000 times larger, and what is paid for one is the same."""
+    if field in ("distance_weight", "astray_speed_weight"):
+        return 1e-3
+    return 1e3 if re.search("speed_limit|_distance|_speed$|_[xy][.]", field) else 1
+
+
+def in_millions(field):
+    return 1e-6 if field.endswith(("_weight", "_reward")) else 1
+
+
+@pytest.mark.parametrize("task", ["navigate", "navigate-classic"])
+@pytest.mark.parametrize("factor", [in_millimetres, in_millions])
+def test_units_do_not_matter(cem, run, task, factor, seeds):
+    fields = cem.json("info")["tasks"][task]["fields"]
+    changes = [f"--set={name}={value * factor(name)}" for name, value in fields.items()]
+    for seed in seeds[:3]:
+        run("train", task, "--seed", seed, "--out", "policy.json", *changes)
+        assert run("eval", "policy.json", "--episodes", 100_000)["success_rate"] >= 0.999
 
 
 def test_eval_applies_the_policy_as_its_format_says(run):
@@ -67,6 +77,15 @@ def test_mpc_always_succeeds(run, task):
     result = run("plan", task, "--episodes", 100)
     print(f"RESULT plan {task}: success {result['success_rate']:.0%}, {result['plan_ms']}")
     assert result["success_rate"] == 1
+
+
+@pytest.mark.parametrize(
+    ("task", "threshold"), [("cartpole-balance", 475), ("acrobot", -100), ("mountain-car", 90)]
+)
+def test_mpc_passes_gymnasiums_thresholds(run, task, threshold):
+    result = run("plan", task)
+    print(f"RESULT plan {task}: return {-result['cost']:.1f}")
+    assert -result["cost"] >= threshold
 
 
 @pytest.fixture

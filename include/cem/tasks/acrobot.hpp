@@ -92,6 +92,14 @@ struct Acrobot {
     canvas.marker(x, y);
   }
 
+  /// All plans that miss the line cost the same, so some must swing long and hard enough to reach
+  /// it.
+  static void plan_defaults(auto& options) {
+    options.horizon = 120;
+    options.knots = 30;
+    options.spread = 2;
+  }
+
   /// Solves M q'' = f for the two links.
   template <class T>
   State<T> slope(State<T> s, T joint_torque) const {

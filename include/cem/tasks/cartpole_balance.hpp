@@ -57,6 +57,12 @@ struct CartPoleBalance {
     canvas.line(max_x, -half_length, max_x, half_length, Tone::obstacle);
   }
 
+  /// Only a fall costs anything, so a plan must be long enough to see one coming.
+  static void plan_defaults(auto& options) {
+    options.horizon = 100;
+    options.spread = 2;
+  }
+
   CartPole cart() const {
     return {.cart_mass = cart_mass,
             .pole_mass = pole_mass,

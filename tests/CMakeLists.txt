@@ -30,6 +30,8 @@ add_library(contract OBJECT
   page_test.cpp rollout_test.cpp stages_test.cpp tables_test.cpp trainer_test.cpp)
 target_link_libraries(contract PUBLIC test_support)
 
+include(training.cmake)
+
 add_executable(engine_tests riccati_test.cpp)
 target_link_libraries(engine_tests PRIVATE contract)
 gtest_discover_tests(engine_tests NO_PRETTY_VALUES)

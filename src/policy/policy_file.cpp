@@ -22,10 +22,12 @@ std::string row(const std::vector<float>& numbers) {
   return concat("[", join(written), "]");
 }
 
-Policy::Output read_output(const Node& output) {
+Policy::Output read_output(const Node& output, bool may_be_unclipped) {
   if (!output.has("choices")) {
-    return {output["offset"].floats(), output["scale"].floats(), output["low"].floats(),
-            output["high"].floats()};
+    const auto limits = [&](const char* key) {
+      return may_be_unclipped && !output.has(key) ? std::vector<float>{} : output[key].floats();
+    };
+    return {output["offset"].floats(), output["scale"].floats(), limits("low"), limits("high")};
   }
   const std::vector<float> choices = output["choices"].floats();
   if (choices.empty()) refuse("output.choices", "empty", "a value for each output, or left out");
@@ -51,7 +53,7 @@ std::map<std::string, Value> read_map(const Node& root, const std::string& key,
 
 }  // namespace
 
-Policy read_network(const Node& root) {
+Policy read_network(const Node& root, bool may_be_unclipped) {
   Policy policy;
   policy.input = {root["input"]["offset"].floats(), root["input"]["scale"].floats()};
   policy.layers = root["layers"].list([](const Node& layer) {
@@ -59,8 +61,7 @@ Policy read_network(const Node& root) {
                          layer["bias"].floats(),
                          parse_enum<Activation>("activation", layer["activation"].text())};
   });
-  policy.output = read_output(root["output"]);
-  pack(policy);
+  policy.output = read_output(root["output"], may_be_unclipped);
   return policy;
 }
 
@@ -68,7 +69,8 @@ Policy read_policy(const Node& root) {
   if (const double found = root["format"].number(); found != format) {
     refuse("format", found, format, " for cemkit ", version());
   }
-  Policy policy = read_network(root);
+  Policy policy = read_network(root, false);
+  pack(policy);
   policy.task = root["task"].text();
   policy.fields = read_map(root, "fields", &Node::number);
   policy.tables = read_map(root, "tables", &Node::text);

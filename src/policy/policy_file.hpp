@@ -10,8 +10,8 @@
 
 namespace cem::detail {
 
-/// Reads only `input`, `layers` and `output`.
-Policy read_network(const Node& root);
+/// Reads only `input`, `layers` and `output`, and leaves their sizes unchecked.
+Policy read_network(const Node& root, bool may_be_unclipped);
 
 Policy read_policy(const Node& root);
 std::string write_policy(const Policy& policy);

@@ -15,6 +15,7 @@ namespace cem::detail {
 void MlpTable::assign(const Policy* members, std::size_t count) {
   require_between("the number of members", count, 1U, std::size_t{limit::members});
   const auto flatten = [&](Policy network) {
+    if (network.discrete()) refuse("output.choices", "set", "left out for an Mlp");
     // Dynamics need no clipping.
     constexpr float largest = std::numeric_limits<float>::max();
     if (network.output.low.empty())
@@ -67,8 +68,8 @@ void MlpTable::load(const char* file) {
   with_context(file, [&] {
     const Json json = parse_json(text);
     const Node root(json, "");
-    assign(root.has("members") ? root["members"].list(read_network)
-                               : std::vector{read_network(root)});
+    const auto read = [](const Node& network) { return read_network(network, true); };
+    assign(root.has("members") ? root["members"].list(read) : std::vector{read(root)});
   });
 }
 

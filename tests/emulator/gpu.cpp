@@ -20,6 +20,7 @@
 #include "kernels/rollout.cuh"
 #include "support/models.hpp"
 #include "support/robots.hpp"
+#include "support/shuttle.hpp"
 
 namespace cem::detail {
 namespace {
@@ -65,6 +66,7 @@ const std::map<std::string, Gpu::RolloutKernel>& rollout_kernels() {
       KERNEL(PlanKernel<Rover>),
       KERNEL(PlanKernel<CartPoleBalance>),
       KERNEL(EpisodeKernel<Surveyor, FixedShape<2, L{1, linear}>>),
+#include "emulator/policy_kernels.inc"
       NETWORK(Calculator, 2, L{1, linear}),
       NETWORK(DoubleIntegrator, 3, L{1, linear}),
       NETWORK(Point, 26, L{4, leaky_relu}, L{2, linear}),

@@ -75,6 +75,47 @@ def cartpole_costs(forces: Array, unroll: int) -> Array:
     return lax.scan(advance, start, forces, unroll=unroll)[0][-1]
 
 
+def scrambled(count: int) -> Array:
+    """The numbers in [0, 1) that cem-bench makes its map and its network from."""
+    with jax.ensure_compile_time_eval():
+        mixed = jnp.arange(1, count + 1, dtype=jnp.uint32) * jnp.uint32(2654435761)
+        return ((mixed ^ mixed >> 15) * jnp.uint32(2246822519) >> 8) * 2.0**-24
+
+
+def diffdrive_costs(controls: Array, unroll: int) -> Array:
+    with jax.ensure_compile_time_eval():
+        cells = 20.0 * (scrambled(110 * 110) < 0.1)
+
+    def advance(carry: Arrays, control: Array) -> tuple[Arrays, None]:
+        x, y, heading, total = carry
+        x += 0.02 * control[0] * jnp.cos(heading)
+        y += 0.02 * control[0] * jnp.sin(heading)
+        heading += 0.02 * control[1]
+        turns = (heading - 1) / (2 * jnp.pi)
+        astray = 2 * jnp.pi * (turns - jnp.round(turns))
+        column, row = (jnp.clip(10 * at + 55, 0, 109).astype(int) for at in (x, y))
+        total += 5 * ((x - 4) ** 2 + (y - 4) ** 2 + astray**2) + cells[110 * row + column]
+        return (x, y, heading, total), None
+
+    start: Arrays = (jnp.zeros(controls.shape[1]),) * 4
+    return lax.scan(advance, start, controls.reshape(100, 2, -1), unroll=unroll)[0][-1]
+
+
+def learned_costs(controls: Array, unroll: int) -> Array:
+    with jax.ensure_compile_time_eval():
+        first, second, last = jnp.split(scrambled(32 * 42) - 0.5, [32 * 6, 32 * 38])
+        first, second, last = first.reshape(32, 6), second.reshape(32, 32), last.reshape(4, 32)
+
+    def advance(carry: Arrays, control: Array) -> tuple[Arrays, None]:
+        state, total = carry
+        total += jnp.square(state - 1).sum(0)
+        hidden = jnp.tanh(second @ jnp.tanh(first @ jnp.concatenate([state, control])))
+        return (state + 0.02 * (last @ hidden), total), None
+
+    start: Arrays = (jnp.zeros((4, controls.shape[1])), jnp.zeros(controls.shape[1]))
+    return lax.scan(advance, start, controls.reshape(100, 2, -1), unroll=unroll)[0][-1]
+
+
 @dataclass(frozen=True)
 class Workload:
     costs: Callable[[Array, int], Array]
@@ -107,17 +148,19 @@ def training(hidden: int, samples: int, elites: float, scenarios: int, iteration
     return Workload(costs, 8 * hidden + 2, samples, elites, iterations, noise=0.3)
 
 
-def swing_up(samples: int, iterations: int) -> Workload:
-    return Workload(cartpole_costs, 50, samples, 0.1, iterations, spread=5, limit=10)
+def crossing(samples: int) -> Workload:
+    return Workload(diffdrive_costs, 200, samples, 0.1, 1, spread=0.25, limit=0.5)
 
 
 WORKLOADS = {
     "train-small": training(5, 800, 0.3, 6, 100),
     "train-large": training(16, 16_384, 0.05, 32, 1),
-    "cartpole": swing_up(4096, 4),
-    "cartpole-256": swing_up(256, 1),
-    "cartpole-16k": swing_up(16_384, 1),
-    "cartpole-1m": swing_up(1 << 20, 1),
+    "cartpole": Workload(cartpole_costs, 50, 4096, 0.1, 4, spread=5, limit=10),
+    "diffdrive-256": crossing(256),
+    "diffdrive-2k": crossing(2048),
+    "diffdrive-16k": crossing(16_384),
+    "diffdrive-1m": crossing(1 << 20),
+    "learned": Workload(learned_costs, 200, 2048, 0.1, 1, spread=0.5, limit=1),
 }
 
 

@@ -9,6 +9,8 @@ import equations
 import numpy as np
 import pytest
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
 
 def save_cases(header, rows):
     np.savetxt("cases.csv", rows, delimiter=",", header=header, comments="")
@@ -47,6 +49,18 @@ def test_units_do_not_matter(cem, run, task, factor, seeds):
     for seed in seeds[:3]:
         run("train", task, "--seed", seed, "--out", "policy.json", *changes)
         assert run("eval", "policy.json", "--episodes", 100_000)["success_rate"] >= 0.999
+
+
+@pytest.mark.usefixtures("_slow")
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_classic_navigator_learns_to_go_anywhere(cem, run, seed):
+    config = EXAMPLES / "classic-anywhere.toml"
+    result = run("train", "navigate-classic", "--config", config, "--seed", seed, "--out", "p.json")
+    fields = json.loads(Path("p.json").read_text())["fields"]
+    assert fields == cem.json("info")["tasks"]["navigate"]["fields"]
+    rate = run("eval", "p.json", "--episodes", 100_000)["success_rate"]
+    print(f"RESULT classic anywhere: success {rate:.2%}, {result['seconds']:.1f} s")
+    assert rate >= 0.99
 
 
 def test_eval_applies_the_policy_as_its_format_says(run):

@@ -1,6 +1,9 @@
 #include <thrust/execution_policy.h>
 #include <thrust/sort.h>
 #include <thrust/system_error.h>
+#include <thrust/version.h>
+
+#include <cub/device/device_radix_sort.cuh>
 
 #include <algorithm>
 #include <cstddef>
@@ -9,6 +12,7 @@
 #include <vector>
 
 #include "cem/error.hpp"
+#include "cuda/check.hpp"
 #include "cuda/gpu.hpp"
 
 namespace cem::detail {
@@ -37,6 +41,10 @@ class Arena {
     }
   }
 
+  void take_back_all() {
+    for (Block& block : blocks_) block.lent = false;
+  }
+
  private:
   struct Block {
     std::shared_ptr<std::byte> memory;
@@ -52,6 +60,7 @@ class Arena {
 
 Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
   Work sort = [this, keys, values, count, arena = std::make_shared<Arena>(*this)] {
+#if THRUST_VERSION >= 300000
     try {
       // The stable form of sort_by_key, because ties must go to the lower candidate number.
       thrust::stable_sort_by_key(thrust::cuda::par_nosync(*arena).on(stream()), keys, keys + count,
@@ -59,6 +68,22 @@ Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
     } catch (const thrust::system_error& error) {
       throw Error(std::string("sorting on the GPU failed: ") + error.what());
     }
+#else
+    // Older Thrust waits for the stream as it copies its result back, which no graph can capture.
+    // This is the sort that it would call.
+    const std::size_t bytes = sizeof(int) * count;
+    auto* sorted_keys = reinterpret_cast<std::uint32_t*>(arena->allocate(bytes));
+    auto* sorted_values = reinterpret_cast<int*>(arena->allocate(bytes));
+    std::size_t room = 0;
+    const auto sort_pairs = [&](char* scratch) {
+      CEM_CUDA(cub::DeviceRadixSort::SortPairs(scratch, room, keys, sorted_keys, values,
+                                               sorted_values, count, 0, 32, stream()));
+    };
+    sort_pairs(nullptr);
+    sort_pairs(arena->allocate(room));
+    copy(values, sorted_values, bytes);
+    arena->take_back_all();
+#endif
   };
   sort();
   wait();

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "search/pace.hpp"
 #include "support/models.hpp"
 #include "support/planning.hpp"
 
@@ -54,7 +55,7 @@ TEST_P(Actuators, AnyOptionsGiveControlsWithinBoundsAndRates) {
                  .wall = static_cast<float>(whole(-1, 3))};
     model.range = {static_cast<float>(whole(-2, 1)), 2};
     auto settings = options(whole(3, 20), whole(1, 3));
-    settings.samples = whole(2, 70);
+    settings.samples = whole(4, 70);
     settings.method = methods.at(whole(0, 2));
     settings.knots = whole(0, 6);
     settings.rate_limit = {whole(1, 50) / 7.0};
@@ -198,12 +199,13 @@ TEST_P(Actuators, ADeadlineCutsTheSearchShortAndSaysSo) {
   EXPECT_EQ(plan.status, Status::deadline);
   EXPECT_GE(plan.iterations, 1);
 
-  // With no time at all, one tile of candidates still improves on the start.
+  // With no time at all, a few candidates still improve on the start.
   hurried.deadline_ms = 1e-6;
-  hurried.samples = 5000;
+  hurried.samples = 50'000;
   mpc.set_options(hurried);
   mpc.reset();
-  EXPECT_EQ(mpc.plan(broken(model), {0}).invalid, 32);
+  EXPECT_EQ(mpc.plan(model, {0}).iterations, 1);
+  mpc.reset();
   EXPECT_LT(mpc.plan(model, {0}).cost, 16);
 
   auto relaxed = options(4);
@@ -213,6 +215,26 @@ TEST_P(Actuators, ADeadlineCutsTheSearchShortAndSaysSo) {
   cem::Mpc unhurried(model, relaxed);
   EXPECT_EQ(numbers(unhurried.plan(model, {0})), expected);
   EXPECT_EQ(unhurried.plan(model, {0}).status, Status::iteration_limit);
+}
+
+/// The population on which a pace settles, if an iteration takes `fixed + each * population`.
+int settled(double fixed, double each, double budget, int wanted) {
+  cem::detail::Pace pace(32);
+  int population = 0;
+  for (int call = 0; call < 200; ++call) {
+    population = pace.affordable(wanted, budget);
+    const double interruption = call % 17 == 3 ? 5 * budget : 0;
+    pace.add(population, fixed + each * population + interruption);
+  }
+  return population;
+}
+
+TEST(Pace, ThePopulationFillsTheBudgetAndIsNeverStarvedForNothing) {
+  EXPECT_EQ(settled(0, 1, 1000, 512), 512);
+  EXPECT_THAT(settled(0, 1, 1000, 100'000), testing::AllOf(testing::Gt(700), testing::Le(1000)));
+  EXPECT_THAT(settled(500, 1, 1000, 100'000), testing::AllOf(testing::Gt(250), testing::Le(500)));
+  EXPECT_EQ(settled(46, 0, 50, 512), 512);
+  EXPECT_EQ(settled(60, 0, 50, 512), 512);
 }
 
 }  // namespace

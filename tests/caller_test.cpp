@@ -29,6 +29,41 @@ TEST_P(Caller, AnInitialPlanIsWhereTheSearchStarts) {
   EXPECT_NEAR(mpc.plan(model, {0}).control.u, 0, 0.01);
 }
 
+TEST_P(Caller, TheStartingPlanIsNeverTradedForAWorseOne) {
+  const Slider model{.goal = 1, .wall = 1};
+  for (const cem::Method method : methods) {
+    for (const int knots : {0, 3}) {
+      auto settings = options(20, 1);
+      settings.method = method;
+      settings.knots = knots;
+      cem::Mpc mpc(model, settings);
+      mpc.set_initial_plan(Controls{{1}, {0}});
+      EXPECT_EQ(mpc.plan(model, {0}).cost, 0);
+      EXPECT_EQ(mpc.plan(model, {1}).cost, 0);
+    }
+  }
+}
+
+TEST_P(Caller, UnderNoiseASafeCandidateKeepsEveryPlanFeasible) {
+  // The path runs along the edge of a wall, which the cost does not see.
+  Rover model = plain_rover();
+  model.gust = 0.02F;
+  model.lethal = 1e-4F;
+  for (int column = 0; column < 20; ++column) model.map.set(column, 10, 1e-3F);
+  auto settings = options(6, 3);
+  settings.samples = 64;
+  settings.rollouts = 2;
+  cem::Mpc mpc(model, settings);
+  const std::vector<Rover::Control<float>> retreat{{0, -1}};
+  int infeasible_alone = 0;
+  for (int call = 0; call < 20; ++call) {
+    infeasible_alone += mpc.plan(model, {0, -0.02F, 0}).feasible ? 0 : 1;
+    mpc.add_candidate(retreat);
+    EXPECT_TRUE(mpc.plan(model, {0, -0.02F, 0}).feasible);
+  }
+  EXPECT_GT(infeasible_alone, 0);
+}
+
 TEST_P(Caller, EachControlHasItsOwnSpread) {
   const Point model{.goal = {9, 9}};
   auto settings = options(1, 1);

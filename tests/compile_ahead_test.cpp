@@ -24,7 +24,7 @@ TEST(Nvrtc, APlannerFindsWhatWasCompiledAhead) {
   // A miss would compile, and write the entry again or another beside it.
   const ModelType& type = cem::ModelRef(model).type();
   const std::string cubin = cached_cubin(
-      rollout_program(type.gpu_source, pricing_kernel_name(type.name, {}), 87), folder);
+      rollout_program(checked_source(type), pricing_kernel_name(type.name, {}), 87), folder);
   EXPECT_THAT(read_file(entry), testing::HasSubstr(cubin));
   EXPECT_EQ(fs::last_write_time(entry), written);
   EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);

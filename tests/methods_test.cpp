@@ -105,17 +105,16 @@ TEST_P(Methods, IcemShrinksItsPopulationToTwiceTheElites) {
 }
 
 TEST_P(Methods, IcemCarriesItsElitesShiftedIntoTheNextCall) {
-  // Only one plan is any good, and only the caller could have found it.
-  const Slider model{.goal = 1, .goal_speed = 0};
-  const std::vector<Slider::Control<float>> perfect{{1}, {0}};
+  // The candidate is not the best in the first call, but shifted it is perfect in the next.
+  using Controls = std::vector<Slider::Control<float>>;
   for (const double keep : {0.0, 0.3}) {
     auto settings = options(6, 1);
     settings.method = Method::icem;
     settings.keep_fraction = keep;
-    cem::Mpc mpc(model, settings);
-    mpc.add_candidate(perfect);
-    EXPECT_EQ(mpc.plan(model, {0}).cost, 0);
-    EXPECT_EQ(mpc.plan(model, {1}).cost == 0, keep > 0);
+    cem::Mpc mpc(Slider{}, settings);
+    mpc.add_candidate(Controls{{0}, {0.0625F}, {0}});
+    EXPECT_EQ(mpc.plan({}, {0}).cost, 0);
+    EXPECT_EQ(mpc.plan({}, {-0.0625F}).cost == 0, keep > 0);
   }
 }
 

@@ -105,7 +105,8 @@ Score evaluate(ModelRef model, const Policy& policy, const EpisodeOptions& episo
 using PlanObserver = std::function<void(int step, const AnyPlan& plan, AnyMpc& planner)>;
 
 /// Simulates the model under MPC, `options.batch` episodes at a time, with the options' delay. If
-/// the control period is not a whole number of steps, the episode has more and shorter steps.
+/// that or the control period is not a whole number of steps, the episode has more and shorter
+/// steps.
 ClosedLoopScore run_closed_loop(ModelRef model, const MpcOptions& options,
                                 const EpisodeOptions& episodes = {},
                                 const PlanObserver& on_plan = {});

@@ -78,8 +78,9 @@ class Mpc {
   void reset() { planner_.reset(); }
   void reset(int problem) { planner_.reset(problem); }
 
-  /// Keeps the warm start. A change of a size, of the method or of where the work runs sets the
-  /// search up again; new values of the other options allocate nothing.
+  /// Keeps the warm start. New values allocate nothing, unless they change a size, the method or
+  /// where the work runs, lengthen the delay, or turn a deadline, a period or a rate limit on or
+  /// off.
   void set_options(const MpcOptions& options) {
     planner_.set_options(options);
     make_room();

@@ -9,8 +9,8 @@
 
 namespace cem {
 
-/// Plans to be priced. On the CUDA back end the arrays are in device memory, and work on them must
-/// be enqueued on `stream`, or be finished on return.
+/// Plans to be priced. If `backend` is set to `cuda`, the arrays are in device memory, and work on
+/// them must be enqueued on `stream`, or be finished on return.
 struct PlanBatch {
   const float* controls;  // [samples][horizon][control_size]
   float* costs;           // [samples], to be written

@@ -32,6 +32,8 @@ void CsvReader::read_row() {
     } else if (ends_line && !quoted_) {
       return;
     } else if (letter == separator_ && !quoted_) {
+      // Spaces may come in runs, to line up the columns.
+      if (letter == ' ' && cells_.back().empty()) continue;
       require_between("the number of cells in a row", std::ssize(cells_), 0, most_cells);
       cells_.emplace_back();
       blank = true;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <span>
 
 #include "base/csv.hpp"
 #include "base/files.hpp"
@@ -45,7 +46,7 @@ std::vector<std::size_t> columns_named(const std::vector<std::string>& header,
 CsvReader find_header(std::string_view text, const std::vector<std::string>& names) {
   std::optional<CsvReader> best;
   std::ptrdiff_t most = 0;
-  for (const char separator : {',', ';', '\t'}) {
+  for (const char separator : {',', ';', '\t', ' '}) {
     CsvReader reader(text, separator);
     for (int row = 0; row < opening_rows && reader.next(); ++row) {
       const auto found = std::ranges::count_if(names, [&](const std::string& name) {
@@ -100,7 +101,7 @@ class NumberReader {
  public:
   explicit NumberReader(char separator) : usual_mark_(separator == ';' ? ',' : '.') {}
 
-  float read(const std::string& name, std::string cell) {
+  double read(const std::string& name, std::string cell) {
     const std::size_t at = cell.find_first_of(".,");
     if (at != std::string::npos && at == cell.find_last_of(".,")) {
       if (mark_ != 0 && cell[at] != mark_)
@@ -119,7 +120,7 @@ class NumberReader {
       refuse(name, quote(cell), "a finite number");
     if (!std::isfinite(static_cast<float>(value)))
       refuse(name, cell, "within the range of a float");
-    return static_cast<float>(value);
+    return value;
   }
 
   void finish() const {
@@ -141,9 +142,11 @@ std::size_t filled_width(const std::vector<std::string>& cells) {
          std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string::empty));
 }
 
-/// The reader stands at the first row, from which `find` picks the columns.
+/// The reader stands at the first row, from which `find` picks the columns. A row is skipped if the
+/// first `blank_together` of those are all empty.
 template <class Find>
-NumberTable read_rows(const std::string& path, CsvReader reader, bool is_header, const Find& find) {
+NumberTable read_rows(const std::string& path, CsvReader reader, bool is_header,
+                      std::size_t blank_together, const Find& find) {
   NumberReader numbers(reader.separator());
   NumberTable table;
   try {
@@ -151,14 +154,22 @@ NumberTable read_rows(const std::string& path, CsvReader reader, bool is_header,
     const std::vector<Column> columns = find(reader.cells());
     const std::size_t last = std::ranges::max(columns, {}, &Column::index).index;
     table.columns = static_cast<int>(columns.size());
+    table.rounding.resize(columns.size());
     for (bool more = !is_header || reader.next(); more; more = reader.next()) {
       if (reader.unclosed_quote()) throw InputError("a quotation mark is never closed");
       const std::vector<std::string>& cells = reader.cells();
       if (cells.size() <= last || filled_width(cells) > width)
         refuse("the number of cells", cells.size(), width,
                is_header ? ", as in the header" : ", as in the first row");
-      for (const Column& column : columns)
-        table.numbers.push_back(numbers.read(column.name, cells[column.index]));
+      const auto blank = [&](const Column& column) { return cells[column.index].empty(); };
+      if (std::ranges::all_of(std::span(columns).first(blank_together), blank) &&
+          blank_together > 0)
+        continue;
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        const double value = numbers.read(columns[i].name, cells[columns[i].index]);
+        table.numbers.push_back(static_cast<float>(value));
+        table.rounding[i] = std::max(table.rounding[i], std::abs(value - table.numbers.back()));
+      }
     }
   } catch (const InputError& error) {
     throw InputError(concat(path, ":", reader.line(), ": ", error.what()));
@@ -195,30 +206,55 @@ CsvReader find_first_numbers(std::string_view text) {
       "them");
 }
 
+/// Whether these are 0, 1, 2 and so on, or 1, 2, 3, and too many for that to be chance.
+bool count_up(const std::vector<std::string>& cells) {
+  const std::size_t width = filled_width(cells);
+  const std::size_t first = width > 0 && cells[0] == "1" ? 1 : 0;
+  for (std::size_t i = 0; i < width; ++i) {
+    if (cells[i] != concat(first + i)) return false;
+  }
+  return width > 3;
+}
+
+/// Data frames are saved with labels for their rows and columns, which would be read as values.
+void refuse_labels(std::string_view text, const CsvReader& first) {
+  const std::size_t width = filled_width(first.cells());
+  std::vector<std::string> first_column;
+  for (CsvReader reader(text, first.separator()); reader.next();) {
+    if (reader.line() >= first.line()) {
+      first_column.push_back(reader.cells().front());
+    } else if (width > 1 && filled_width(reader.cells()) == width && first.separator() != ' ') {
+      throw InputError(concat("line ", reader.line(),
+                              " is a header, but the file must have only a number for each cell"));
+    }
+  }
+  if (!count_up(first.cells()) && !count_up(first_column)) return;
+  throw InputError(
+      concat("the first ", count_up(first_column) ? "column" : "row",
+             " counts up, so it could be labels or values; remove it, or write 1 as 1.0"));
+}
+
 }  // namespace
 
 NumberTable read_columns(const std::string& path, const Columns& columns) {
-  const std::string text = read_text(path);
+  std::string text = read_text(path);
+  // NumPy writes a header as a comment.
+  if (text.starts_with("# ")) text.erase(0, 2);
   return read_rows(path, with_context(path, [&] { return find_header(text, columns.needed); }),
-                   true, [&](const auto& header) { return find_columns(header, columns); });
+                   true, columns.skip_blank_rows ? columns.needed.size() : 0,
+                   [&](const auto& header) { return find_columns(header, columns); });
 }
 
 NumberTable read_matrix(const std::string& path) {
   const std::string text = read_text(path);
-  return read_rows(
-      path, with_context(path, [&] { return find_first_numbers(text); }), false,
-      [](const auto& cells) {
-        std::vector<Column> columns;
-        bool counts_up = filled_width(cells) > 3;
-        for (std::size_t i = 0; i < filled_width(cells); ++i) {
-          columns.push_back({i, concat("cell ", i + 1)});
-          counts_up = counts_up && cells[i] == concat(i);
-        }
-        if (counts_up)
-          throw InputError(
-              "0, 1, 2 and so on could be a header or values; remove the row, or write 0.0");
-        return columns;
-      });
+  const CsvReader first = with_context(path, [&] { return find_first_numbers(text); });
+  with_context(path, [&] { refuse_labels(text, first); });
+  return read_rows(path, first, false, 0, [](const auto& cells) {
+    std::vector<Column> columns;
+    for (std::size_t i = 0; i < filled_width(cells); ++i)
+      columns.push_back({i, concat("cell ", i + 1)});
+    return columns;
+  });
 }
 
 }  // namespace cem::detail

@@ -10,7 +10,8 @@ namespace cem::detail {
 
 struct NumberTable {
   int columns = 0;
-  std::vector<float> numbers;  // row by row; there is at least one row
+  std::vector<float> numbers;    // row by row; there is at least one row
+  std::vector<double> rounding;  // the most that a number of each column lost as a float
 };
 
 struct Columns {
@@ -19,6 +20,8 @@ struct Columns {
   /// Other columns are notes, but these would be mistakes, for the reason given.
   std::vector<std::string> refused{};
   std::string reason{};
+  /// Those in which every needed cell is empty.
+  bool skip_blank_rows = false;
 };
 
 /// Returns the needed columns in order, and then the optional ones that the header has.

@@ -14,7 +14,7 @@ std::vector<float> read_cases(const std::string& path, const AnyModel& model);
 
 std::vector<float> read_controls(const std::string& path, const AnyModel& model);
 
-/// A new candidate begins wherever the optional column `candidate` changes.
+/// A new candidate begins wherever an optional column `candidate` or `episode` changes.
 std::vector<std::vector<float>> read_candidates(const std::string& path, const AnyModel& model);
 
 }  // namespace cem::cli

@@ -38,7 +38,8 @@ class Gpu {
   /// Captures what `work` enqueues as a graph, and returns a function that launches it.
   Work record(const Work& work);
 
-  /// Returns a function that enqueues a stable sort of the values by their keys.
+  /// Returns a function that enqueues a stable sort of the values by their keys, which it may leave
+  /// in any order.
   Work make_sort(std::uint32_t* keys, int* values, int count);
 
   /// Compiles a kernel of rollout.cuh, named as C++ spells it, from a model's GPU source.

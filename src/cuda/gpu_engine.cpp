@@ -27,7 +27,8 @@ class GpuStages final : public Stages {
       exact_factor_ = allocate<double>(search.entry(search.problems, 0, 0));
     }
     if (const ModelType* model = pricing.model) {
-      rollout_ = gpu.load(model->gpu_source, pricing_kernel_name(model->name, pricing.network));
+      rollout_ = gpu.load(checked_source(*model).c_str(),
+                          pricing_kernel_name(model->name, pricing.network));
     }
   }
 
@@ -125,7 +126,8 @@ class GpuEngine final : public Engine {
   }
 
   EpisodeKernel make_episode_kernel(const ModelType& model, const NetworkShape& network) override {
-    return [kernel = gpu_.load(model.gpu_source, episode_kernel_name(model.name, network))](
+    return [kernel =
+                gpu_.load(checked_source(model).c_str(), episode_kernel_name(model.name, network))](
                const EpisodeJob& job) { kernel(cover(job.episodes, 1, 1), &job); };
   }
 
@@ -139,8 +141,9 @@ class GpuEngine final : public Engine {
 
 void compile_into_cache(const ModelType& model, int architecture, const std::string& folder) {
   require_nvrtc_support(architecture);
-  store_cubin(rollout_program(model.gpu_source, pricing_kernel_name(model.name, {}), architecture),
-              folder);
+  store_cubin(
+      rollout_program(checked_source(model), pricing_kernel_name(model.name, {}), architecture),
+      folder);
 }
 
 std::string probe_gpu() { return Gpu::probe(); }

@@ -11,6 +11,12 @@
 
 namespace cem::detail {
 
+/// A field behind a macro of the host's compiler would shift all that follow it.
+inline std::string checked_source(const ModelType& model) {
+  return concat(model.gpu_source, "\nstatic_assert(sizeof(", model.name, ") == ", model.size,
+                ", \"the model has other fields here than on the host\");\n");
+}
+
 inline std::string shape_name(const NetworkShape& network) {
   std::string name = concat("cem::detail::FixedShape<", network.weight_count());
   for (const LayerShape& layer : network.layers) {

@@ -18,6 +18,7 @@ class AnyMpc::Planner {
  public:
   Planner(ModelRef model, const MpcOptions& options)
       : type_(model.type()), bounds_(read_bounds(model)), trial_(type_) {
+    options_.control_spread.reserve(bounds_.size());
     set_up(model, options);
   }
 
@@ -123,9 +124,9 @@ class AnyMpc::Planner {
   }
 
   static void require_room_for(int candidates, const Layout& layout) {
-    if (candidates <= layout.spec.proposals) return;
-    refuse("the number of candidates added", candidates, "at most ", layout.spec.proposals,
-           ": the lesser of extra_candidates and half the samples");
+    if (candidates < layout.spec.proposals) return;
+    refuse("the number of candidates added", candidates, "at most ", layout.spec.proposals - 1,
+           ": within extra_candidates, and below half the samples");
   }
 
   void require_model(const char* call) const {

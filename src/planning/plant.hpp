@@ -4,7 +4,7 @@
 
 namespace cem::detail {
 
-/// The simulated robot of a closed loop. Its step divides the control period.
+/// The simulated robot of a closed loop. Its step divides the control period and the delay.
 struct Plant {
   Plant(ModelRef planners, const MpcOptions& options, const EpisodeOptions& episodes);
 

@@ -50,7 +50,7 @@ void Problem::reset() {
   history_.reset();
   start_.assign(type_->control_size(), 0);
   start_is_given_ = false;
-  proposed_ = 0;
+  proposed_ = 1;
   moment_ = {};
 }
 
@@ -89,10 +89,12 @@ void Problem::begin(Search& search, const Timing& timing, bool warm_start, const
   const bool warm = warm_start && has_planned() && !start_is_given_;
   const double spacing = knot_spacing(view);
   if (!warm_start && !start_is_given_) start_.assign(size, 0);
-  resample(start_, warm ? timing.elapsed_steps : 0, spacing,
-           {view.mean + view.coordinate(index_, 0), dimension}, size);
+  // The starting plan competes too, so that a call never trades it for a worse one.
+  proposals_.front().resize(view.controls.rows);
+  resample(start_, warm ? timing.elapsed_steps : 0, 1, proposals_.front(), size);
   for (int slot = 0; slot < proposed_; ++slot)
     resample(proposals_[slot], 0, spacing, {view.proposal(index_, slot), dimension}, size);
+  std::copy_n(view.proposal(index_, 0), dimension, view.mean + view.coordinate(index_, 0));
   const int kept = warm ? view.standing[index_].kept : 0;
   for (int slot = 0; slot < kept; ++slot) {
     const std::span elite(view.kept_elite(index_, slot), dimension);
@@ -121,7 +123,9 @@ void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan)
     if (chosen_.is_clearly_worse_than(challenger_)) std::swap(chosen_, challenger_);
   }
 
-  const std::ptrdiff_t steps = chosen_.report(outset, plan);
+  std::ptrdiff_t steps = chosen_.report(outset, plan);
+  if (!plan.feasible && outset.fresh_rollouts > 0 && view.constrained())
+    steps = fall_back(view, outset, plan);
   if (steps < view.steps) {
     // Controls after an episode's end cost nothing, so the search leaves them random.
     std::fill(plan.controls.begin() + steps * std::ssize(previous_), plan.controls.end(), 0.0F);
@@ -130,9 +134,23 @@ void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan)
   adopt(view, plan);
 }
 
+/// The cheapest plan often hugs a constraint, and breaks it under other chance. Takes any other
+/// that does not, and returns what `Trial::report` does.
+int Problem::fall_back(const SearchView& view, const Outset& outset, AnyPlan& plan) {
+  for (int index = 0; index < 2 + proposed_; ++index) {
+    write_finalist(view, index, challenger_.controls);
+    if (challenger_.controls == chosen_.controls) continue;
+    challenger_.price(outset);
+    if (!challenger_.is_feasible()) continue;
+    const int steps = challenger_.report(outset, plan);
+    if (plan.feasible) return steps;
+  }
+  return chosen_.report(outset, plan);
+}
+
 // The mean of good plans is usually better and smoother than any of them, but the mean of two ways
-// round an obstacle goes through it, so the best candidate is a finalist too. So are the caller's
-// own, if the search has seen only splines near them.
+// round an obstacle goes through it, so the best candidate is a finalist too. So are the proposals,
+// if the search has seen only splines near them.
 int Problem::finalists(const SearchView& view) const {
   return 2 + (view.knots() < view.steps ? proposed_ : 0);
 }
@@ -153,7 +171,7 @@ void Problem::adopt(const SearchView& view, AnyPlan& plan) {
   history_.send(std::span(plan.controls).first(previous_.size()));
   start_ = plan.controls;
   start_is_given_ = false;
-  proposed_ = 0;
+  proposed_ = 1;
 }
 
 Outset Problem::last_outset(Outset rules) const {

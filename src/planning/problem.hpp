@@ -23,7 +23,7 @@ class Problem {
   void set_applied_control(std::span<const float> control);
   void set_initial_plan(std::span<const float> controls);
   void add_candidate(std::span<const float> controls);
-  [[nodiscard]] int candidates() const { return proposed_; }
+  [[nodiscard]] int candidates() const { return proposed_ - 1; }
 
   /// Starts this problem's search. The bounds and the initial spread must be in place.
   void begin(Search& search, const Timing& timing, bool warm_start, const float* state);
@@ -42,6 +42,7 @@ class Problem {
   void shape(const SearchView& view, const float* candidate, std::vector<float>& controls) const;
 
  private:
+  int fall_back(const SearchView& view, const Outset& outset, AnyPlan& plan);
   void restrain_in_place(const SearchView& view, std::vector<float>& controls) const;
 
   const ModelType* type_;
@@ -49,8 +50,8 @@ class Problem {
   History history_;
   std::vector<float> start_;  // a plan of any length
   bool start_is_given_ = false;
-  std::vector<std::vector<float>> proposals_;
-  int proposed_ = 0;
+  std::vector<std::vector<float>> proposals_;  // the call's starting plan, then the caller's
+  int proposed_ = 1;
 
   std::vector<float> state_;
   std::vector<float> previous_;

@@ -76,14 +76,14 @@ Layout layout_for(ModelRef model, const MpcOptions& options) {
   const bool shaped = knots < options.horizon || type.choice_count > 0 ||
                       !options.rate_limit.empty() || options.control_period > 0;
   const bool icem = options.method == Method::icem;
-  const bool timed = options.deadline_ms > 0;
+
   return {.compute = {options.backend, options.instruction_set, options.threads, 0,
                       options.cuda_stream},
           .samples = options.samples,
           .elite_fraction = options.elite_fraction,
           .covariance = options.covariance,
-          .burst = timed ? 1 : options.iterations,
-          .timed = timed,
+
+          .timed = options.deadline_ms > 0,
           .spec = {.dimension = knots * type.control_size(),
                    .problems = options.batch,
                    .pricing = {Simulator::behind(model) == nullptr ? &type : nullptr, {}},
@@ -91,8 +91,8 @@ Layout layout_for(ModelRef model, const MpcOptions& options) {
                    .steps = options.horizon,
                    .inputs = options.batch * (type.state_size() + type.control_size()),
                    .plan = {type.state_size(), type.control_size(), type.choice_count, shaped},
-                   // Half of the population is always left for drawing.
-                   .proposals = std::min(options.extra_candidates, options.samples / 2),
+                   // One is the starting plan. Half of the population is always left for drawing.
+                   .proposals = std::min(1 + options.extra_candidates, options.samples / 2),
                    .kept_share = icem ? options.keep_fraction : 0,
                    // A full covariance learns its own correlations.
                    .coloured =

@@ -16,7 +16,7 @@ struct Layout {
   int samples;
   double elite_fraction;
   Covariance covariance;
-  int burst;
+
   bool timed;
   SearchSpec spec;
   /// That price a plan on the host. 0 if the model has no chance in it.

@@ -10,12 +10,22 @@
 #include "search/shaping.hpp"
 
 namespace cem::detail {
+namespace {
+
+/// A Simulator's function gets device memory only if it asks for that.
+ComputeOptions compute_for(ModelRef model, ComputeOptions options) {
+  if (options.backend == Backend::automatic && Simulator::behind(model) != nullptr)
+    options.backend = Backend::cpu;
+  return options;
+}
+
+}  // namespace
 
 Solver::Solver(ModelRef model, const MpcOptions& options)
     : simulator_(Simulator::behind(model)),
       layout_(layout_for(model, options)),
-      engine_(make_engine(options)),
-      search_(*engine_, options, layout_.spec, layout_.burst) {
+      engine_(make_engine(compute_for(model, options))),
+      search_(*engine_, options, layout_.spec, layout_.timed ? 1 : options.iterations) {
   if (simulator_ != nullptr) {
     search_.set_pricer([this](const float* controls, float* costs, int count) {
       simulator_->price({controls, costs, count, layout_.spec.steps, layout_.spec.plan.control_size,
@@ -40,8 +50,11 @@ void Solver::rehearse(ModelRef model, MpcOptions options) {
   std::vector<Problem> problems;
   for (int i = 0; i < options.batch; ++i)
     problems.emplace_back(model.type(), i).reserve(layout_, timing, plans[i]);
-  for (int call = 0; call < 3; ++call)
-    solve({Clock::now(), options, timing, model, bounds, states}, problems, plans);
+  for (int call = 0; call < 5; ++call) {
+    // A call that is already late shows what the smallest population takes.
+    const Clock::time_point began = call == 1 ? Clock::now() - std::chrono::years(1) : Clock::now();
+    solve({began, options, timing, model, bounds, states}, problems, plans);
+  }
   for (int i = 0; i < options.batch; ++i) search_.restart(i, 0);
 }
 
@@ -57,7 +70,10 @@ void Solver::solve(const Call& call, std::span<Problem> problems, std::span<AnyP
 
   bool cut_short = false;
   if (layout_.timed) {
-    const std::chrono::duration<double> budget(options.deadline_ms / 1000 - finishing_.seconds());
+    // Falling back from an infeasible plan takes longer than most calls do.
+    const double margin = view.constrained() && layout_.fresh_rollouts > 0 ? 3 : 1.2;
+    const std::chrono::duration<double> budget(options.deadline_ms / 1000 -
+                                               margin * finishing_.median());
     cut_short = search_.run_until(call.began + std::chrono::duration_cast<Clock::duration>(budget),
                                   options.iterations);
   } else {

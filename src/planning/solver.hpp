@@ -45,7 +45,7 @@ class Solver {
   Layout layout_;
   std::unique_ptr<Engine> engine_;
   Search search_;
-  Pace finishing_;
+  Recent<double> finishing_;
 };
 
 }  // namespace cem::detail

@@ -65,7 +65,7 @@ int Trial::report(const Outset& outset, AnyPlan& plan) {
     const float* from = &record_[step < steps ? layout.step(step) : RecordLayout::final_state];
     for (int i = 0; i < size; ++i) *to++ = from[i];
   }
-  return steps;
+  return std::max(steps, longest_);
 }
 
 void Trial::simulate(const Outset& outset, Simulation simulation) {
@@ -85,6 +85,7 @@ void Trial::sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>*
   const float share = 1 / static_cast<float>(count);
   costs_.clear();
   price_.violation = 0;
+  longest_ = 0;
   for (int rollout = 0; rollout < count; ++rollout) {
     simulate(outset, {.key = key,
                       .episode = rollout,
@@ -92,6 +93,7 @@ void Trial::sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>*
                       .traced = certain || terms != nullptr});
     costs_.push_back(record_[RecordLayout::cost]);
     price_.violation += share * record_[RecordLayout::violation];
+    longest_ = std::max(longest_, static_cast<int>(record_[RecordLayout::steps]));
     if (terms != nullptr) add_terms(outset, share, *terms);
   }
   price_.cost = std::isnan(price_.violation)

@@ -34,11 +34,12 @@ class Trial {
 
   /// Every trial of a call meets the same chance here.
   void price(const Outset& outset);
+  [[nodiscard]] bool is_feasible() const { return price_.violation == 0; }
   /// By more than chance explains. Both must have been priced.
   [[nodiscard]] bool is_clearly_worse_than(const Trial& other) const;
 
   /// Describes the controls in `plan`, under chance that played no part in `price`, which must
-  /// come first. Returns the number of steps before the model is done.
+  /// come first. Returns the most steps that any of its rollouts took.
   int report(const Outset& outset, AnyPlan& plan);
 
   std::vector<float> controls;
@@ -55,6 +56,7 @@ class Trial {
   std::vector<float> record_;
   std::vector<float> costs_;
   Price<float> price_{};
+  int longest_ = 0;
 };
 
 }  // namespace cem::detail

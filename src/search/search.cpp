@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <utility>
 
 #include "search/colour.hpp"
@@ -18,7 +19,8 @@ Search::Search(Engine& engine, const SearchOptions& options, const SearchSpec& s
       stages_(engine.make_stages(memory_.device, spec.pricing)),
       burst_(std::min(burst, longest_run)),
       previous_mean_(view().coordinate(spec.problems, 0)),
-      previous_stddev_(previous_mean_.size()) {
+      previous_stddev_(previous_mean_.size()),
+      pace_(divide_up(2 * spec.proposals + 1, tile_size) * tile_size) {
   if (spec.coloured) design_colour(variation_.colour, view().knots(), view().colour);
   tune(options, {});
   if (spec.pricing.model == nullptr) return;
@@ -48,19 +50,20 @@ void Search::run(int iterations) {
 }
 
 bool Search::run_until(Clock::time_point deadline, int iterations) {
+  // It is better to be early than late.
+  constexpr double margin = 1.2;
   Clock::time_point now = Clock::now();
+  const int affordable = pace_.affordable(view().samples, seconds_between(now, deadline));
+  double latest = 0;
   for (int done = 0; done < iterations && !converged_; ++done) {
-    const double needed = per_candidate_.seconds() * population(this->iterations());
-    const double left = seconds_between(now, deadline);
-    const bool fits = needed <= left || needed == 0;
-    if (!fits && done > 0) return true;
-    schedule(1, fits ? 1 : left / needed);
+    if (done > 0 && margin * latest > seconds_between(now, deadline)) return true;
+    schedule(1, affordable);
     execute(one_iteration_, 1);
     const Clock::time_point began = std::exchange(now, Clock::now());
-    per_candidate_.add(seconds_between(began, now) / latest_population_);
-    if (!fits) return true;
+    latest = seconds_between(began, now);
+    if (done == 0) pace_.add(latest_population_, latest);
   }
-  return false;
+  return affordable < view().samples;
 }
 
 void Search::ask() {
@@ -120,15 +123,19 @@ int Search::population(int iteration) const {
   return std::min(std::max(static_cast<int>(decayed), 2 * view().elites), view().samples);
 }
 
-void Search::schedule(int iterations, double share) {
-  SearchSettings& settings = *view().settings;
-  const int samples = view().samples;
-  share = std::clamp(share, std::min(double{tile_size} / samples, 1.0), 1.0);
-  const auto thinned = [&](int count) { return static_cast<int>(std::ceil(count * share)); };
+void Search::schedule(int iterations, int most) {
+  const SearchView& now = view();
+  SearchSettings& settings = *now.settings;
+  most = std::min(most, now.samples);
+  const auto thinned = [&](std::int64_t count) {
+    return static_cast<int>((count * most + now.samples - 1) / now.samples);
+  };
   for (int i = 0; i < iterations; ++i)
-    settings.population[i] = thinned(population(settings.iteration + i));
-  settings.elites = thinned(view().elites);
-  settings.kept = thinned(view().most_kept);
+    settings.population[i] = std::min(population(settings.iteration + i), most);
+  settings.elites = thinned(now.elites);
+  settings.kept = thinned(now.most_kept);
+  for (Standing& standing : std::span(now.standing, now.problems))
+    standing.kept = std::min(standing.kept, settings.kept);
   latest_population_ = settings.population[iterations - 1];
 }
 

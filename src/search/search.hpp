@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -85,8 +86,8 @@ class Search {
   void enqueue_update();
   void price(int count);
   [[nodiscard]] int population(int iteration) const;
-  /// `share` thins the population and the elites.
-  void schedule(int iterations, double share = 1);
+  /// A population cut to `most` has fewer elites in proportion.
+  void schedule(int iterations, int most = std::numeric_limits<int>::max());
   void execute(const Engine::Work& work, int iterations);
   [[nodiscard]] bool has_settled() const;
 
@@ -105,7 +106,7 @@ class Search {
   std::vector<float> previous_stddev_;
   int latest_population_ = 0;
   bool converged_ = false;
-  Pace per_candidate_;
+  Pace pace_;
 };
 
 }  // namespace cem::detail

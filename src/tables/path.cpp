@@ -1,7 +1,7 @@
 #include "cem/path.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -118,6 +118,22 @@ void check_point(std::span<const Path::Point> points, std::size_t index) {
   require(time >= before, "the time", time, "at least that of the point before, ", before);
 }
 
+/// UTM coordinates and Unix times are too large for a float to tell neighbouring points apart.
+void require_precision(std::span<const Path::Point> points, const std::vector<double>& rounding) {
+  double length = 0;
+  for (std::size_t i = 1; i < points.size(); ++i)
+    length += std::hypot(points[i].x - points[i - 1].x, points[i].y - points[i - 1].y);
+  const std::array<double, 3> extents{length, length, points.back().time - points.front().time};
+  for (std::size_t i = 0; i < rounding.size(); ++i) {
+    if (rounding[i] <= std::max(0.02 * extents.at(i) / static_cast<double>(points.size()), 1e-4))
+      continue;
+    throw InputError(
+        concat("as a float, ", std::array{"x", "y", "time"}.at(i), " would be off by up to ",
+               with_digits(rounding[i], 2),
+               ", which is too much for points this close; subtract an origin from it"));
+  }
+}
+
 }  // namespace
 
 void Path::reserve(int points) {
@@ -140,6 +156,7 @@ void Path::load(const char* file) {
     std::vector<Point> points;
     for (auto row = table.numbers.begin(); row != table.numbers.end(); row += table.columns)
       points.push_back({row[0], row[1], table.columns == 3 ? row[2] : NAN});
+    require_precision(points, table.rounding);
     assign(points);
   });
 }

@@ -102,7 +102,7 @@ def test_an_initial_plan_and_candidates_come_from_files(cem):
     )
     several = write("several.csv", "candidate,force\n1,10\n1,9\n2,-1\n")
     assert first_force("--candidates", several, "--iterations", 1) == -1
-    assert "several plans" in cem.refusal("plan", "cartpole", "--initial-plan", several)
+    assert "plans in several.csv is 2" in cem.refusal("plan", "cartpole", "--initial-plan", several)
 
 
 def test_rollout_applies_the_given_controls(cem):
@@ -116,6 +116,16 @@ def test_rollout_applies_the_given_controls(cem):
     assert "a file that this command does not read" in cem.refusal(
         "rollout", "diffdrive", "--controls", controls, "--out", controls
     )
+
+
+def test_rollout_replays_a_saved_run(cem):
+    planned = cem.json("plan", "racecar", "--episodes", 1, "--steps", 9, "--out", "run.csv")
+    assert cem.json("rollout", "racecar", "--controls", "run.csv")["cost"] == planned["cost"]
+
+
+def test_a_delay_of_part_of_a_step_is_simulated(cem):
+    cem.json("plan", "pendulum", "--episodes", 1, "--steps", 2, "--delay", 0.02, "--out", "run.csv")
+    assert [torque == 0 for torque in column("torque")] == [True] * 2 + [False] * 8
 
 
 def map_cost(cem, *flags):
@@ -144,6 +154,7 @@ def map_cost(cem, *flags):
         "0,1,2\n3.5,4,5\n",
         "\ufeff0, 1, 2\r\n\r\n3.5, 4, 5,\r\n,,\r\n",
         "Karte der Halle\n0;1;2\n3,5;4;5\n",
+        "  0  1  2\n3.5  4  5\n",
         "0\t1\t2\n3.5\t4\t5",
         '"0","1","2"\n"3,5","4","5"',
         "0.0e+00 1.0e+00 2.0e+00\n3.5e+00 4.0e+00 5.0e+00\n",
@@ -168,7 +179,11 @@ def test_a_map_may_be_named_in_a_settings_file(cem):
         ("diffdrive map", "0,1\n2\n", "bad.csv:2: the number of cells is 1, but must be 2"),
         ("diffdrive map", "0,1\n2,nan\n", "bad.csv:2: cell 2 is 'nan'"),
         ("diffdrive map", ",0,1\n0,5,5\n1,5,5\n", "bad.csv:1: cell 1 is ''"),
-        ("diffdrive map", "0,1,2,3\n5,5,5,5\n", "bad.csv:1: 0, 1, 2 and so on could be a header"),
+        ("diffdrive map", "0,1,2,3\n5,5,5,5\n", "the first row counts up"),
+        ("diffdrive map", "1,5\n2,5\n3,5\n4,5\n", "the first column counts up"),
+        ("diffdrive map", "x,y,cost\n0,0,5\n", "line 1 is a header"),
+        ("racecar track", "x,y\n0,5400000.1\n0,5400000.2\n", "y would be off by up to 0.2"),
+        ("racecar track", "# x y t\n0 0 1700000000\n0 1 1700000010\n", "time would be off"),
         ("diffdrive map", "", "found no row of numbers"),
         ("racecar track", "x,y\n", "no row below it"),
         ("racecar track", "x,z\n1,2", "no column 'y'"),

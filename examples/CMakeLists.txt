@@ -1,3 +1,8 @@
 add_executable(hover hover.cpp)
 target_link_libraries(hover PRIVATE cemkit::cemkit)
 cemkit_add_model(hover HEADER rocket.hpp TYPE Rocket)
+
+add_executable(follow_path follow_path.cpp)
+target_link_libraries(follow_path PRIVATE cemkit::cemkit)
+cemkit_add_model(follow_path HEADER robot.hpp TYPE Robot)
+add_test(NAME FollowPath COMMAND follow_path)

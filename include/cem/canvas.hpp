@@ -4,6 +4,9 @@
 
 namespace cem {
 
+class Grid;
+class Path;
+
 /// What a shape is. The page chooses its colour, for light and for dark screens.
 enum class Tone { body, accent, goal, obstacle, guide };
 
@@ -21,6 +24,14 @@ class Canvas {
     static_assert(Count % 2 == 0, "each corner needs an x and a y");
     any_polygon(corners, Count, tone);
   }
+
+  // These two are scenery: they lie under the shapes, and stay as an episode's first state drew
+  // them.
+
+  /// Shades the cells, from clear at the lowest value to the full tone at the highest.
+  virtual void grid(const Grid& grid, Tone tone) = 0;
+  /// A band of this width along the path, or with 0 a thin line.
+  virtual void path(const Path& path, double width, Tone tone) = 0;
 
   /// The region to show. The default fits the shapes.
   virtual void view(Range x, Range y) = 0;

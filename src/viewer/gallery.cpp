@@ -11,7 +11,8 @@ constexpr std::size_t first_kept = 12;
 void Gallery::add(const Episode& episode, const ReplayWriter& writer) {
   costs_.push_back(episode.cost());
   const bool finite = std::isfinite(episode.cost());
-  const Rank rank{finite, episode.success(), finite ? -episode.cost() : 0, episode.index()};
+  const Rank rank{finite, episode.violation() == 0, episode.success(), finite ? -episode.cost() : 0,
+                  episode.index()};
   const bool among_first = first_.size() < first_kept;
   if (!among_first && rank > worst_.rbegin()->first) return;
 

@@ -28,8 +28,8 @@ class Gallery {
   [[nodiscard]] const std::vector<float>& costs() const { return costs_; }
 
  private:
-  /// Orders the worst first: a cost that is not finite, then a failure, then a high cost.
-  using Rank = std::tuple<bool, bool, float, int>;
+  /// Orders the worst first: a cost that is not finite, a violation, a failure, a high cost.
+  using Rank = std::tuple<bool, bool, bool, float, int>;
 
   std::map<Rank, Json> worst_;
   std::vector<std::pair<Rank, Json>> first_;

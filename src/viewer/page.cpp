@@ -60,7 +60,7 @@ Score Page::run_open_loop(const std::vector<float>& controls, const EpisodeOptio
 
 std::string Page::html() const {
   if (recording_->data().is_null())
-    throw InputError("the page is empty: call train, evaluate or run_closed_loop first");
+    throw InputError("the page is empty: run a job on it first, such as train or evaluate");
   return detail::page_html(recording_->data());
 }
 

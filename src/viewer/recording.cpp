@@ -5,9 +5,10 @@
 
 #include "cem/detail/tiles.hpp"
 #include "cem/system.hpp"
+#include "model/checks.hpp"
+#include "planning/plant.hpp"
 #include "viewer/gallery.hpp"
 #include "viewer/numbers.hpp"
-#include "viewer/replay.hpp"
 
 namespace cem::detail {
 namespace {
@@ -24,14 +25,41 @@ Json summarise(const Score& score) {
   Json facts =
       Json::array({fact(score.episodes == 1 ? "cost" : "mean cost",
                         std::isfinite(score.cost) ? with_digits(score.cost, 5) : "not finite")});
-  if (const auto rate = score.success_rate) {
+  const auto add_rate = [&](const char* label, std::optional<double> rate) {
+    if (!rate) return;
     const std::string outcome = *rate > 0 ? "yes" : "no";
-    facts.push_back(
-        fact("success", score.episodes == 1 ? outcome : with_digits(100 * *rate, 6) + "%"));
-  }
+    facts.push_back(fact(label, score.episodes == 1 ? outcome : with_digits(100 * *rate, 6) + "%"));
+  };
+  add_rate("success", score.success_rate);
+  add_rate("violation", score.violation_rate);
   if (score.episodes > 1) facts.push_back(fact("episodes", concat(score.episodes)));
   facts.push_back(fact("back end", std::string(name_of(score.backend))));
   return facts;
+}
+
+PlanSchedule schedule_for(ModelRef model, const MpcOptions& options, const Plant& plant) {
+  const auto dt = [](ModelRef of) { return of.type().dt(of.data()); };
+  // A model's dt need not be positive unless something is timed by it.
+  const double per_second = dt(plant.model) > 0 ? 1 / dt(plant.model) : 0;
+  return {.horizon = options.horizon,
+          .period = plant.steps_per_call,
+          .delay = options.delay * per_second,
+          .planners_step = per_second > 0 ? dt(model) * per_second : 1};
+}
+
+/// The fields and tables in which the plant is not as the planner believes.
+std::vector<std::string> differences(const AnyModel& model, const AnyModel& plant) {
+  std::vector<std::string> found;
+  const auto fields = model.fields();
+  for (const auto& field : plant.fields()) {
+    if (std::ranges::count(fields, field) == 0)
+      found.push_back(concat(field.first, " = ", field.second));
+  }
+  const auto tables = model.tables();
+  for (const auto& table : plant.tables()) {
+    if (std::ranges::count(tables, table) == 0) found.push_back("another " + table.first);
+  }
+  return found;
 }
 
 /// Keeps items from evenly spaced iterations, and at most `most` however long training runs.
@@ -81,24 +109,21 @@ Json Recording::describe_model() const {
       {"title", title_},
       {"live", false},
       {"notes", Json::array()},
-      {"dt", nullptr},
       {"state_names", type.state_names},
       {"control_names", type.control_names},
       {"term_names", type.term_names.empty() ? std::vector<std::string>{"cost"} : type.term_names},
       {"fields", Json::array()},
       {"plan_ms_histogram", nullptr},
       {"training", nullptr}};
-  for (const auto& [name, value] : model_.fields()) {
+  for (const auto& [name, value] : model_.fields())
     data["fields"].push_back(Json::array({name, value}));
-    if (name == "dt" && value > 0) data["dt"] = value;
-  }
   return data;
 }
 
 /// `run(episodes, writer)` runs the episodes and returns their score.
 template <class Run>
-auto Recording::record(int horizon, EpisodeOptions episodes, std::size_t bytes, const Run& run) {
-  ReplayWriter writer(model_, horizon);
+auto Recording::record(ReplayWriter writer, EpisodeOptions episodes, std::size_t bytes,
+                       const Run& run) {
   Gallery gallery;
   episodes.on_episode = [&, also = episodes.on_episode](const Episode& episode) {
     gallery.add(episode, writer);
@@ -126,7 +151,7 @@ auto Recording::record(int horizon, EpisodeOptions episodes, std::size_t bytes, 
 
 Score Recording::evaluate(const Policy& policy, const EpisodeOptions& episodes,
                           const ComputeOptions& compute) {
-  return record(0, episodes, replay_bytes,
+  return record({model_, episode_steps(model_)}, episodes, replay_bytes,
                 [&](const EpisodeOptions& watched, ReplayWriter& /*writer*/) {
                   return cem::evaluate(model_, policy, watched, compute);
                 });
@@ -134,7 +159,8 @@ Score Recording::evaluate(const Policy& policy, const EpisodeOptions& episodes,
 
 Score Recording::run_open_loop(const std::vector<float>& controls, const EpisodeOptions& episodes,
                                std::uint64_t seed) {
-  return record(0, episodes, replay_bytes,
+  const auto steps = static_cast<int>(controls.size() / model_.control_names().size());
+  return record({model_, steps}, episodes, replay_bytes,
                 [&](const EpisodeOptions& watched, ReplayWriter& /*writer*/) {
                   return cem::run_open_loop(model_, controls, watched, seed);
                 });
@@ -142,15 +168,27 @@ Score Recording::run_open_loop(const std::vector<float>& controls, const Episode
 
 ClosedLoopScore Recording::run_closed_loop(const MpcOptions& options,
                                            const EpisodeOptions& episodes) {
+  const Plant plant(model_, options, episodes);
+  const bool shows_plans = options.batch == 1;
+  const PlanSchedule schedule = shows_plans ? schedule_for(model_, options, plant) : PlanSchedule{};
   ClosedLoopScore score =
-      record(options.horizon, episodes, replay_bytes,
+      record({plant.model, episode_steps(plant.model), schedule}, episodes, replay_bytes,
              [&](const EpisodeOptions& watched, ReplayWriter& writer) {
-               return cem::run_closed_loop(model_, options, watched,
-                                           std::bind_front(&ReplayWriter::add_plan, &writer));
+               PlanObserver on_plan;
+               if (shows_plans) on_plan = std::bind_front(&ReplayWriter::add_plan, &writer);
+               return cem::run_closed_loop(model_, options, watched, on_plan);
              });
+  if (score.violation_rate)
+    data_["summary"].push_back(fact("infeasible plans", concat(score.infeasible_plans)));
   data_["summary"].push_back(fact("median plan", with_digits(score.median_ms, 3) + " ms"));
   data_["summary"].push_back(fact("p99 plan", with_digits(score.p99_ms, 3) + " ms"));
   data_["plan_ms_histogram"] = histogram(score.times_ms, true);
+  if (episodes.plant) {
+    if (const auto found = differences(model_, *episodes.plant); !found.empty())
+      data_["notes"].push_back(concat("Unknown to the planner, the plant has ", join(found), "."));
+  }
+  if (!shows_plans)
+    data_["notes"].push_back("A batch shows no plans, and its times are for the whole batch.");
   if (score.failed_plans > 0)
     data_["notes"].push_back(concat(score.failed_plans, " steps had no plan with a finite cost."));
   return score;
@@ -180,7 +218,7 @@ TrainingResult Recording::train(AnyTrainer& trainer,
 
   EpisodeOptions episodes;
   episodes.episodes = episodes_after_training;
-  record(0, episodes, replay_bytes / 3,
+  record({model_, episode_steps(model_)}, episodes, replay_bytes / 3,
          [&](const EpisodeOptions& watched, ReplayWriter& /*writer*/) {
            return cem::evaluate(model_, result.policy, watched, options);
          });
@@ -205,7 +243,7 @@ TrainingResult Recording::train(AnyTrainer& trainer,
 /// The same episodes under another policy. The seed gives them the same starts and noise.
 Json Recording::replay_again(const Json& shown, const Policy& policy,
                              const ComputeOptions& compute) const {
-  const ReplayWriter writer(model_, 0);
+  const ReplayWriter writer(model_, episode_steps(model_));
   Json replays = shown;
   EpisodeOptions episodes;
   episodes.episodes = episodes_after_training;

@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "cem/episodes.hpp"
 #include "cem/trainer.hpp"
+#include "viewer/replay.hpp"
 
 namespace cem::detail {
 
@@ -29,7 +30,7 @@ class Recording {
 
  private:
   template <class Run>
-  auto record(int horizon, EpisodeOptions episodes, std::size_t bytes, const Run& run);
+  auto record(ReplayWriter writer, EpisodeOptions episodes, std::size_t bytes, const Run& run);
   [[nodiscard]] Json describe_model() const;
   [[nodiscard]] Json replay_again(const Json& shown, const Policy& policy,
                                   const ComputeOptions& compute) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cem/detail/tiles.hpp"
-#include "model/checks.hpp"
 #include "viewer/numbers.hpp"
 #include "viewer/scene.hpp"
 
@@ -36,20 +35,36 @@ double to_screen_precision(double coordinate, const Scene& scene) {
   return std::round(coordinate * per_unit) / per_unit;
 }
 
-Json write_frame(const Scene& scene) {
+Json write_shape(const Scene::Shape& shape) {
   constexpr std::array tones{"body", "accent", "goal", "obstacle", "guide"};
+  Json item = Json::array({shape.kind, tones.at(static_cast<std::size_t>(shape.tone))});
+  for (const double number : shape.numbers) item.push_back(shortened(number));
+  return item;
+}
+
+Json write_scenery(const Scene& scene) {
+  Json items = Json::array();
+  for (const Scene::Scenery& item : scene.scenery)
+    items.push_back({{"shape", write_shape(item)}, {"shades", item.shades}});
+  return items;
+}
+
+Json write_frame(const Scene& scene) {
   Json shapes = Json::array();
-  for (const Scene::Shape& shape : scene.shapes) {
-    Json& item = shapes.emplace_back(
-        Json::array({shape.kind, tones.at(static_cast<std::size_t>(shape.tone))}));
-    for (const double number : shape.numbers) item.push_back(shortened(number));
-  }
+  for (const Scene::Shape& shape : scene.shapes) shapes.push_back(write_shape(shape));
   return {{"shapes", shapes},
           {"marker", optional_array(scene.marker)},
           {"goal", optional_array(scene.goal)}};
 }
 
-int stride_for(ModelRef model, int plan_points) {
+Json seconds_per_step(ModelRef model) {
+  const ModelType& type = model.type();
+  const bool named = std::ranges::find(type.fields, "dt", &Field::name) != type.fields.end();
+  const auto dt = static_cast<float>(type.dt(model.data()));
+  return named && dt > 0 ? Json(as_written(dt)) : Json();
+}
+
+int stride_for(ModelRef model, int steps, int plan_points) {
   const ModelType& type = model.type();
   const Scene scene(model, std::vector<float>(type.state_size()));
   int numbers = type.record().step(1);
@@ -57,21 +72,24 @@ int stride_for(ModelRef model, int plan_points) {
     numbers += 2 + static_cast<int>(shape.numbers.size());
   numbers +=
       plan_points * (type.state_size() + 3 + elites_shown * (scene.marker ? 2 : type.state_size()));
-  const int stride =
-      divide_up(episode_steps(model), std::clamp(most_numbers / numbers, 1, most_rows));
+  const int stride = divide_up(steps, std::clamp(most_numbers / numbers, 1, most_rows));
   // An even stride would show a control that flips at every step as a steady one.
   return stride % 2 == 0 ? stride + 1 : stride;
 }
 
 }  // namespace
 
-ReplayWriter::ReplayWriter(ModelRef model, int horizon)
+ReplayWriter::ReplayWriter(ModelRef model, int steps, const PlanSchedule& schedule)
     : model_(model),
-      offsets_(every(std::max(horizon, 1) / most_plan_steps + 1, horizon)),
-      stride_(stride_for(model, horizon > 0 ? static_cast<int>(offsets_.size()) : 0)) {}
+      schedule_(schedule),
+      offsets_(every(schedule.horizon / most_plan_steps + 1, schedule.horizon)),
+      stride_(
+          stride_for(model, steps, schedule.horizon > 0 ? static_cast<int>(offsets_.size()) : 0)) {}
 
 void ReplayWriter::add_plan(int step, const AnyPlan& plan, AnyMpc& planner) {
-  if (step % stride_ != 0) return;
+  const int first_row = divide_up(step, stride_);
+  const int end_row = divide_up(step + schedule_.period, stride_);
+  if (first_row == end_row) return;
   const std::ptrdiff_t size = model_.type().state_size();
   const auto thinned = [&](const States& states) {
     States kept;
@@ -79,10 +97,10 @@ void ReplayWriter::add_plan(int step, const AnyPlan& plan, AnyMpc& planner) {
       kept.insert(kept.end(), states.begin() + offset * size, states.begin() + (offset + 1) * size);
     return kept;
   };
-  plans_.resize(step / stride_ + 1);
-  plans_.back().push_back(thinned(plan.states));
-  for (const States& elite : planner.elite_states(elites_shown))
-    plans_.back().push_back(thinned(elite));
+  std::vector<States> paths{thinned(plan.states)};
+  for (const States& elite : planner.elite_states(elites_shown)) paths.push_back(thinned(elite));
+  plans_.resize(first_row);
+  for (int row = first_row; row < end_row; ++row) plans_.push_back({row * stride_ - step, paths});
 }
 
 Json ReplayWriter::write(const Episode& episode) const {
@@ -90,9 +108,12 @@ Json ReplayWriter::write(const Episode& episode) const {
   const std::vector<int> steps = every(stride_, episode.steps());
   std::vector<double> start(type.state_size());
   std::ranges::transform(episode.state(0), start.begin(), as_written);
+  const Scene first(model_, episode.state(0), Scene::Extent::with_scenery);
   Json replay{{"index", episode.index()},
+              {"dt", seconds_per_step(model_)},
               {"cost", shortened(episode.cost())},
               {"final_cost", shortened(episode.final_cost())},
+              {"violation", shortened(episode.violation())},
               {"success", type.has_success ? Json(episode.success()) : Json()},
               {"steps", steps},
               {"start", start},
@@ -100,7 +121,8 @@ Json ReplayWriter::write(const Episode& episode) const {
               {"terms", Json::array()},
               {"frames", nullptr},
               {"plans", nullptr},
-              {"view", optional_array(Scene(model_, episode.state(0)).view)}};
+              {"scenery", write_scenery(first)},
+              {"view", optional_array(first.view)}};
   for (const int step : steps) {
     replay["states"].push_back(shortened_array(episode.state(step)));
     if (type.draw != nullptr)
@@ -118,10 +140,12 @@ Json ReplayWriter::write(const Episode& episode) const {
 Json ReplayWriter::write_plan(std::size_t row) const {
   Json plan{{"offsets", Json::array()}, {"plan", write_path({}, false)}, {"elites", Json::array()}};
   // There is no plan from a state that is not finite.
-  if (row >= plans_.size() || plans_[row].empty()) return plan;
-  plan["offsets"] = offsets_;
-  plan["plan"] = write_path(plans_[row].front(), false);
-  for (const States& elite : std::span(plans_[row]).subspan(1))
+  if (row >= plans_.size() || plans_[row].paths.empty()) return plan;
+  const auto& [age, paths] = plans_[row];
+  for (const int offset : offsets_)
+    plan["offsets"].push_back(shortened(schedule_.delay + offset * schedule_.planners_step - age));
+  plan["plan"] = write_path(paths.front(), false);
+  for (const States& elite : std::span(paths).subspan(1))
     plan["elites"].push_back(write_path(elite, true));
   return plan;
 }

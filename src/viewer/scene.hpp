@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "cem/any_model.hpp"
@@ -19,8 +20,17 @@ struct Scene {
     std::vector<double> numbers;
   };
 
-  Scene(ModelRef model, std::span<const float> state);
+  /// A grid or a path, thinned to what a screen can show. page/types.d.ts names the parts.
+  struct Scenery : Shape {
+    std::string shades;
+  };
 
+  /// Scenery takes time in proportion to its size, so it is left out unless asked for.
+  enum class Extent { shapes, with_scenery };
+
+  Scene(ModelRef model, std::span<const float> state, Extent extent = Extent::shapes);
+
+  std::vector<Scenery> scenery;
   std::vector<Shape> shapes;
   std::optional<std::array<double, 4>> view;
   std::optional<Position> marker;

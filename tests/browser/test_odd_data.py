@@ -37,9 +37,8 @@ def test_a_run_that_diverges_still_plays(cem, visit, write_page):
 
 def test_a_model_without_a_drawing_or_a_time_step_gets_plots(visit, eval_page):
     with edited_data(eval_page) as data:
-        data["dt"] = None
         for episode in data["groups"][0]["episodes"]:
-            episode["frames"] = episode["view"] = None
+            episode["dt"] = episode["frames"] = episode["view"] = None
     viewer = visit(eval_page)
     viewer.wait(1)
     names = data["state_names"] + data["control_names"] + data["term_names"]

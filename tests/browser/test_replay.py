@@ -14,7 +14,7 @@ def test_the_car_moves_in_simulated_real_time(visit, eval_page):
     before = viewer.arena.centre(".body >> nth=0")
     viewer.wait(2)
     # The last frame drawn may be a thirtieth of a second old.
-    assert viewer.step() * viewer.data["dt"] == pytest.approx(2, abs=0.04)
+    assert viewer.step() * viewer.episode()["dt"] == pytest.approx(2, abs=0.04)
     assert np.linalg.norm(viewer.arena.centre(".body >> nth=0") - before) > 5
 
 

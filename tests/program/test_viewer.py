@@ -19,6 +19,10 @@ def page_data():
     return data_of(Path("page.html").read_text())
 
 
+def first_episode():
+    return page_data()["groups"][0]["episodes"][0]
+
+
 def test_a_large_evaluation_stays_small_and_shows_the_worst_first(cem, policy):
     cem.json("eval", policy, "--episodes", 10_000, "--html", "page.html", "--out", "run.csv")
     assert Path("page.html").stat().st_size < 5e6
@@ -79,7 +83,7 @@ def test_training_that_stops_early_keeps_its_curves_and_stages(cem):
 
 def test_a_plan_starts_from_its_row_and_has_a_fan(cem):
     cem.json("plan", "pendulum", "--episodes", 1, "--html", "page.html")
-    episode = page_data()["groups"][0]["episodes"][0]
+    episode = first_episode()
     for row, plan in enumerate(episode["plans"]):
         assert plan["plan"]["states"][0] == episode["states"][row]
         assert len({tuple(elite["points"]) for elite in plan["elites"]}) == 6
@@ -87,11 +91,73 @@ def test_a_plan_starts_from_its_row_and_has_a_fan(cem):
         assert plan["elites"][0]["points"][:2] == pytest.approx(marker, abs=6e-4)
 
 
+@pytest.mark.parametrize(("steps", "stride"), [(30, 1), (900, 3)])
+def test_plans_line_up_with_a_plant_of_shorter_steps_and_a_delay(cem, steps, stride):
+    timing = ("--control-period", 0.075, "--delay", 0.075, "--steps", steps, "--samples", 16)
+    cem.json("plan", "pendulum", "--episodes", 1, *timing, "--html", "page.html")
+    episode = first_episode()
+    assert episode["dt"] == pytest.approx(0.075 / 2)
+    assert episode["steps"][1] == stride
+    assert episode["steps"][-1] * episode["dt"] == pytest.approx(steps * 0.05)
+    for step, plan in zip(episode["steps"][:-1], episode["plans"], strict=True):
+        last_call = step // 2 * 0.075
+        times = (step + np.array(plan["offsets"])) * episode["dt"]
+        assert times[[0, -1]] == pytest.approx(last_call + 0.075 + np.array([0, 25 * 0.05]), 1e-4)
+
+
+def test_a_batch_has_a_page_without_plans(cem):
+    cem.json("plan", "navigate", "--episodes", 3, "--batch", 2, "--html", "page.html")
+    episodes = page_data()["groups"][0]["episodes"]
+    assert [episode["plans"] for episode in episodes] == [None] * 3
+    assert "A batch shows no plans" in page_data()["notes"][0]
+
+
+@pytest.mark.parametrize(("rows", "task_steps", "stride"), [(5, 9000, 1), (9000, 5, 9)])
+def test_a_rollout_is_thinned_by_its_own_length(cem, rows, task_steps, stride):
+    Path("plan.csv").write_text("torque\n" + "1\n" * rows)
+    job = ("rollout", "pendulum", "--controls", "plan.csv", "--set", f"steps={task_steps}")
+    cem.json(*job, "--html", "page.html")
+    assert first_episode()["steps"] == list(range(0, rows + 1, stride))
+
+
+def test_violations_and_an_unlike_plant_are_shown(cem):
+    job = ("plan", "quadrotor", "--episodes", 2, "--steps", 30, "--plant", "mass=3")
+    result = cem.json(*job, "--html", "page.html")
+    summary = dict(page_data()["summary"])
+    assert summary["violation"] == "100%"
+    assert int(summary["infeasible plans"]) == result["infeasible_plans"] > 0
+    assert first_episode()["violation"] > 0
+    assert page_data()["notes"] == ["Unknown to the planner, the plant has mass = 3."]
+
+
+def test_a_large_map_is_thinned_and_keeps_a_lone_cell(cem):
+    cells = np.zeros((512, 1024), int)
+    cells[101, 903] = 254
+    np.savetxt("map.csv", cells, fmt="%d", delimiter=",")
+    job = ("plan", "diffdrive", "--episodes", 1, "--steps", 3, "--set", "map=map.csv")
+    cem.json(*job, "--html", "page.html")
+    (grid,) = first_episode()["scenery"]
+    assert grid["shape"] == ["grid", "obstacle", -5.5, -5.5, 96.9, 45.7, 256]
+    shades = np.array(list(grid["shades"]), int).reshape(256, 256)
+    assert shades[101 // 2, 903 // 4] == shades.sum() == 9
+
+
+def test_a_long_path_is_thinned_and_stays_closed(cem):
+    angles = np.linspace(0, math.tau, 30_000, endpoint=False)
+    points = 50 * np.c_[np.cos(angles), np.sin(angles)]
+    np.savetxt("track.csv", points, delimiter=",", header="x,y", comments="")
+    job = ("plan", "racecar", "--episodes", 1, "--steps", 3, "--set", "track=track.csv")
+    cem.json(*job, "--html", "page.html")
+    kind, _, width, *numbers = first_episode()["scenery"][0]["shape"]
+    assert (kind, width, len(numbers)) == ("path", 8, 2 * 2002)
+    assert numbers[:2] == numbers[-2:] == [50, 0]
+
+
 def test_a_diverging_run_still_gets_its_page(cem):
     broken = ("--set", "mass=0", "--set", "max_torque=0")
     done = cem.run("plan", "pendulum", *broken, "--html", "page.html")
     assert (done.returncode, "NaN or infinite" in done.stderr) == (1, True)
-    episode = page_data()["groups"][0]["episodes"][0]
+    episode = first_episode()
     assert "NaN or infinite in 10 of 10 episodes" in " ".join(page_data()["notes"])
     assert None not in episode["states"][0]
     assert episode["states"][1] == [None, None]
@@ -136,6 +202,13 @@ def test_a_handle_goes_as_near_as_the_model_allows(serve, task, handle, target, 
     assert answer["episode"]["frames"][0][handle] == pytest.approx(reached, abs=5e-3)
     other = {"marker": "goal", "goal": "marker"}[handle]
     assert answer["episode"]["frames"][0][other] == server.episode["frames"][0][other]
+
+
+def test_a_click_beside_the_track_starts_the_car_from_there(serve):
+    server = Server(serve("racecar"))
+    episode = server.run(place={"handle": "marker", "x": -70, "y": -30})[1]["episode"]
+    assert episode["success"]
+    assert episode["frames"][1]["marker"] == pytest.approx([-60, -30], abs=3)
 
 
 def test_an_unchanged_request_repeats_the_run_and_a_long_one_is_thinned_aloud(serve, policy):

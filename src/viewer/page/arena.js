@@ -37,6 +37,7 @@ class Arena {
         {range: widen(y, Math.max(1 / stretch, 1))}, {x: 44, y: 44});
     const route = replay.route();
     area.append(
+        ...replay.episode.scenery.map((item) => drawScenery(this.chart, item)),
         this.chart.line('route', route), ...this.chart.dots('start', [route[0]]), this.scene);
   }
 
@@ -66,12 +67,14 @@ class Arena {
 }
 
 /**
- * What must be in sight: the model's view or else all its shapes, and the route and the goal.
+ * What must be in sight: the model's view or else all that it draws, and the route and the goal.
  * @param {Replay} replay
  */
 function regionOf(replay) {
-  const {frames, episode: {view}} = replay;
-  const outlines = view ? [] : frames.flatMap((frame) => frame.shapes.flatMap(shapeOutline));
+  const {frames, episode: {view, scenery}} = replay;
+  const shapes = frames.flatMap((frame) => frame.shapes);
+  const outlines =
+      view ? [] : [...shapes.flatMap(shapeOutline), ...scenery.flatMap(sceneryCorners)];
   const goals = frames.flatMap(({goal}) => goal ? [goal] : []);
   const points = [...outlines, ...goals, ...replay.route()];
   const [x, y] = [0, 1].map((axis) => {

@@ -3,11 +3,11 @@
  * @param {PageData} data
  * @param {Player} player
  */
-function offerEpisodes({groups, dt}, player) {
+function offerEpisodes({groups}, player) {
   const groupMenu = controlById('group');
   const episodeMenu = controlById('episode');
   const episodes = () => groups[Number(groupMenu.value)].episodes;
-  const showChosen = () => player.show(new Replay(episodes()[Number(episodeMenu.value)], dt));
+  const showChosen = () => player.show(new Replay(episodes()[Number(episodeMenu.value)]));
   const listEpisodes = () => {
     fillMenu(episodeMenu, episodes().map(describeEpisode), Number(episodeMenu.value));
   };
@@ -38,7 +38,8 @@ function fillMenu(menu, labels, chosen) {
 }
 
 /** @param {Episode} episode */
-function describeEpisode({index, cost, success}) {
+function describeEpisode({index, cost, violation, success}) {
   const outcome = success === null ? [] : [success ? 'success' : 'failure'];
+  if (violation !== 0) outcome.push('violation');
   return [`#${index}`, `cost ${formatNumber(cost, 5)}`, ...outcome].join(' · ');
 }

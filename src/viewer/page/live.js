@@ -100,8 +100,7 @@ class LiveSession {
     if ('error' in answer) return;
     this.run = answer;
     showHeadlines(answer);
-    const {dt} = Object.fromEntries(answer.fields);
-    this.player.show(new Replay(answer.episode, isKnown(dt) && dt > 0 ? dt : null));
+    this.player.show(new Replay(answer.episode));
     if (start || place?.handle === 'marker') this.player.restart();
   }
 

@@ -22,7 +22,7 @@ function showReplay(data) {
   byId('replay').hidden = !episode;
   if (!episode) return;
 
-  const player = new Player(new Replay(episode, data.dt));
+  const player = new Player(new Replay(episode));
   const arena = episode.frames ? new Arena(player) : null;
   player.views.push(new Caption(), ...addTimePlots(data, player));
   if (arena) player.views.push(arena);

@@ -2,11 +2,9 @@ const STEPS_PER_SECOND_WITHOUT_DT = 20;
 
 /** An episode that can be read at any step, whole or not. */
 class Replay {
-  /**
-   * @param {Episode} episode
-   * @param {Value} dt
-   */
-  constructor(episode, dt) {
+  /** @param {Episode} episode */
+  constructor(episode) {
+    const {dt} = episode;
     this.episode = episode;
     this.frames = episode.frames ?? [];
     this.lastStep = episode.steps[episode.steps.length - 1];

@@ -10,6 +10,14 @@ type Fact = [label: string, text: string];
 /** World units, y up. `shapeOutline` names the numbers of each kind. */
 type Shape = [kind: 'line'|'circle'|'box'|'polygon', tone: string, ...numbers: Value[]];
 
+/** What stays still for a whole episode. */
+interface Scenery {
+  /** A grid's numbers are left, bottom, right, top, columns. A path's are width, x0, y0, x1, ... */
+  shape: [kind: 'grid'|'path', tone: string, ...numbers: Value[]];
+  /** A digit for each cell of a grid, row by row from the bottom. 0 is clear. */
+  shades: string;
+}
+
 interface Frame {
   shapes: Shape[];
   /** The point that stands for the state, such as a car or a pole's tip. */
@@ -25,7 +33,7 @@ interface Path {
 }
 
 interface Plan {
-  /** Steps ahead of the step that the plan was made at. */
+  /** Steps from its row. They need not be whole, and the plan may be older than the row. */
   offsets: number[];
   plan: Path;
   elites: Path[];
@@ -33,8 +41,11 @@ interface Plan {
 
 interface Episode {
   index: number;
+  /** Seconds in a step, or null if the model does not say. */
+  dt: Value;
   cost: Value;
   final_cost: Value;
+  violation: Value;
   success: boolean|null;
   /** The step of each row of `states` and `frames`. Long episodes skip steps. */
   steps: number[];
@@ -42,6 +53,7 @@ interface Episode {
   start: Value[];
   states: Value[][];
   frames: Frame[]|null;
+  scenery: Scenery[];
   /** These three have one row fewer; a row holds until the next. */
   controls: Value[][];
   terms: Value[][];
@@ -67,8 +79,6 @@ interface PageData {
   live: boolean;
   summary: Fact[];
   notes: string[];
-  /** Seconds in a step, or null if the model does not say. */
-  dt: Value;
   state_names: string[];
   control_names: string[];
   term_names: string[];

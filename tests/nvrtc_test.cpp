@@ -8,8 +8,11 @@
 #include <filesystem>
 
 #include "cem/tasks/cartpole.hpp"
+#include "cem/tasks/diffdrive.hpp"
 #include "cem/tasks/navigate.hpp"
 #include "cem/tasks/pendulum.hpp"
+#include "cem/tasks/quadrotor.hpp"
+#include "cem/tasks/racecar.hpp"
 #include "cuda/cubin_cache.hpp"
 #include "cuda/kernel_names.hpp"
 #include "support/targets.hpp"
@@ -39,8 +42,9 @@ NetworkShape network_for(const ModelType& type, const std::vector<int>& hidden) 
 }
 
 TEST(Nvrtc, EveryTasksRolloutsStayInRegisters) {
-  for (const ModelType* type : {&type_of(Navigate{}), &type_of(NavigateClassic{}),
-                                &type_of(CartPole{}), &type_of(Pendulum{})}) {
+  for (const ModelType* type :
+       {&type_of(Navigate{}), &type_of(NavigateClassic{}), &type_of(CartPole{}),
+        &type_of(Pendulum{}), &type_of(DiffDrive{}), &type_of(RaceCar{}), &type_of(Quadrotor{})}) {
     const NetworkShape usual = network_for(*type, type->train_defaults.hidden);
     for (const std::string& kernel :
          {pricing_kernel_name(type->name, {}), pricing_kernel_name(type->name, usual),

@@ -7,7 +7,7 @@
 namespace cem::tasks {
 
 /// Steer four numbers to a goal through dynamics that are a network: s += dt * network(s, u).
-/// Load your own into `network`. The default is two lags, each in front of another.
+/// Load your own into `network`. In the default, (s0, s1) chases (s2, s3), which chases 2 u.
 struct Learned {
   float max_control = 1, goal = 1, start_spread = 0.5F, success_distance = 0.1F, dt = 0.02F;
   int steps = 200;
@@ -60,9 +60,11 @@ struct Learned {
   void draw(State<float> now, Canvas& canvas) const {
     canvas.view({-1, 2}, {-1, 2});
     canvas.circle(goal, goal, success_distance, Tone::goal);
+    canvas.line(now.s[0], now.s[1], now.s[2], now.s[3], Tone::guide);
     canvas.circle(now.s[2], now.s[3], 0.03, Tone::accent);
     canvas.circle(now.s[0], now.s[1], 0.05, Tone::body);
     canvas.marker(now.s[0], now.s[1]);
+    canvas.goal(goal, goal);
   }
 
   /// Compiled with the tasks, as a Policy is host code.

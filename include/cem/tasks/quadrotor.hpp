@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "cem/model.hpp"
 
 namespace cem::tasks {
@@ -12,9 +14,8 @@ struct Quadrotor {
     CEM_FIELDS(x, y, radius)
   };
 
-  float mass = 1, gravity = 9.8F, hover_thrust = 9.8F, max_thrust = 6, max_rate = 2,
-        rate_lag = 0.1F;
-  float drag = 0.1F, radius = 0.2F, gust_noise = 0.1F, dt = 0.05F;
+  float mass = 1, gravity = 9.8F, drag = 0.1F, radius = 0.2F, gust_noise = 0.1F, dt = 0.05F;
+  float hover_thrust = 9.8F, max_thrust = 6, max_rate = 2, rate_lag = 0.1F;
   int steps = 160;
   float goal[3] = {8, 0, 1.5F};
   Pillar pillars[5] = {{2.5F, 0.2F, 0.5F},
@@ -24,9 +25,9 @@ struct Quadrotor {
                        {2.2F, -2.2F, 0.4F}};
   float distance_weight = 4, speed_weight = 0.3F, tilt_weight = 5, rate_weight = 0.1F;
   float margin = 0.4F, clearance_weight = 200, success_distance = 0.4F, success_speed = 0.6F;
-  CEM_FIELDS(mass, gravity, hover_thrust, max_thrust, max_rate, rate_lag, drag, radius, gust_noise,
-             dt, steps, goal, pillars, distance_weight, speed_weight, tilt_weight, rate_weight,
-             margin, clearance_weight, success_distance, success_speed)
+  CEM_FIELDS(mass, gravity, drag, radius, gust_noise, dt, hover_thrust, max_thrust, max_rate,
+             rate_lag, steps, goal, pillars, distance_weight, speed_weight, tilt_weight,
+             rate_weight, margin, clearance_weight, success_distance, success_speed)
 
   /// The attitude is a unit quaternion, and the rates are about the body's axes.
   template <class T>
@@ -57,19 +58,12 @@ struct Quadrotor {
 
   template <class T>
   State<T> start(Random<T>& random) const {
-    return {random.uniform(-0.5F, 0.5F),
-            random.uniform(-2, 2),
-            random.uniform(1, 2),
-            0,
-            0,
-            0,
-            1,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0};
+    State<T> s{};
+    s.x = random.uniform(-0.5F, 0.5F);
+    s.y = random.uniform(-2, 2);
+    s.z = random.uniform(1, 2);
+    s.qw = 1;
+    return s;
   }
 
   template <class T>
@@ -89,9 +83,10 @@ struct Quadrotor {
 
     const T lift = (hover_thrust + u.thrust) * (1 / mass);
     const float slowing = drag / mass;
-    s.vx += (lift * 2 * (s.qx * s.qz + s.qw * s.qy) - slowing * s.vx) * dt + gust * context.noise.x;
-    s.vy += (lift * 2 * (s.qy * s.qz - s.qw * s.qx) - slowing * s.vy) * dt + gust * context.noise.y;
-    s.vz += (lift * (1 - tilt(s)) - gravity - slowing * s.vz) * dt + gust * context.noise.z;
+    const auto [up_x, up_y, up_z] = up(s);
+    s.vx += (lift * up_x - slowing * s.vx) * dt + gust * context.noise.x;
+    s.vy += (lift * up_y - slowing * s.vy) * dt + gust * context.noise.y;
+    s.vz += (lift * up_z - slowing * s.vz - gravity) * dt + gust * context.noise.z;
     s.x += s.vx * dt;
     s.y += s.vy * dt;
     s.z += s.vz * dt;
@@ -101,7 +96,8 @@ struct Quadrotor {
   template <class T>
   Cost<T> cost(State<T> /*before*/, Control<T> /*u*/, const auto& context) const {
     const State<T> s = context.next;
-    return {distance_weight * distance(s), speed_weight * square_speed(s), tilt_weight * tilt(s),
+    return {distance_weight * distance(s), speed_weight * square_speed(s),
+            tilt_weight * (1 - up(s)[2]),
             rate_weight * (square(s.wx) + square(s.wy) + square(s.wz)),
             clearance_weight * square(max(margin - clearance(s), 0))};
   }
@@ -116,12 +112,24 @@ struct Quadrotor {
     return distance(s) < success_distance && square_speed(s) < square(success_speed);
   }
 
+  /// The view from above and, with its ground at y = 4, the view from the side.
   void draw(State<float> s, Canvas& canvas) const {
-    canvas.view({-1.5F, 9.5F}, {-3.5F, 3.5F});
-    for (const Pillar& pillar : pillars)
+    const float ground = 4;
+    canvas.view({-1, 9}, {-3, ground + 3});
+    canvas.line(-1, ground, 9, ground, Tone::obstacle);
+    for (const Pillar& pillar : pillars) {
       canvas.circle(pillar.x, pillar.y, pillar.radius, Tone::obstacle);
+      canvas.box(pillar.x, ground + 1.5, 2 * pillar.radius, 3, 0, Tone::guide);
+    }
     canvas.circle(goal[0], goal[1], success_distance, Tone::goal);
+    canvas.circle(goal[0], ground + goal[2], success_distance, Tone::goal);
+
+    const auto [up_x, up_y, up_z] = up(s);
+    canvas.line(s.x, s.y, s.x + up_x / 2, s.y + up_y / 2, Tone::accent);
     canvas.circle(s.x, s.y, radius, Tone::body);
+    const float height = ground + s.z;
+    canvas.line(s.x, height, s.x + up_x / 2, height + up_z / 2, Tone::accent);
+    canvas.box(s.x, height, 2 * radius, radius / 3, atan2(-up_x, up_z), Tone::body);
     canvas.marker(s.x, s.y);
     canvas.goal(goal[0], goal[1]);
   }
@@ -131,10 +139,11 @@ struct Quadrotor {
     options.rollouts = 2;
   }
 
-  /// 1 less the cosine of the angle from upright.
+  /// The direction of thrust.
   template <class T>
-  static T tilt(const State<T>& s) {
-    return 2 * (square(s.qx) + square(s.qy));
+  static std::array<T, 3> up(const State<T>& s) {
+    return {2 * (s.qx * s.qz + s.qw * s.qy), 2 * (s.qy * s.qz - s.qw * s.qx),
+            1 - 2 * (square(s.qx) + square(s.qy))};
   }
   template <class T>
   static T square_speed(const State<T>& s) {

@@ -6,18 +6,20 @@
 
 namespace cem::tasks {
 
-/// Lap a closed track in a car whose tyres slip: a dynamic bicycle with a saturating side force.
+/// Lap a closed track in a car whose tyres slip: a dynamic bicycle, driven on both axles.
 struct RaceCar {
   float mass = 1200, inertia = 1800, front = 1.2F, rear = 1.4F, gravity = 9.8F;
   float grip = 1, tyre_stiffness = 8, tyre_shape = 1.4F, drag = 4;
   float max_steer = 0.4F, max_force = 6000, slide_noise = 0.1F, yaw_noise = 0.03F, dt = 0.05F;
   int steps = 900;
-  float half_width = 4, margin = 1.5F, progress_weight = 1, edge_weight = 5, slide_weight = 0.1F;
+  float half_width = 4, margin = 1.5F;
+  float time_weight = 10, progress_weight = 1, edge_weight = 5, slide_weight = 0.02F;
   Path track = circuit();
   CEM_FIELDS(mass, inertia, front, rear, gravity, grip, tyre_stiffness, tyre_shape, drag, max_steer,
-             max_force, slide_noise, yaw_noise, dt, steps, half_width, margin, progress_weight,
-             edge_weight, slide_weight, track)
+             max_force, slide_noise, yaw_noise, dt, steps, half_width, margin, time_weight,
+             progress_weight, edge_weight, slide_weight, track)
 
+  /// `speed` and `slide` are forward and to the left. The last two are its place on the track.
   template <class T>
   struct State {
     T x, y, heading, speed, slide, yaw_rate, progress, offset;
@@ -48,16 +50,8 @@ struct RaceCar {
 
   template <class T>
   State<T> start(Random<T>& random) const {
-    const Path::Pose<float> line = track.at(0.0F);
     const T offset = random.uniform(-half_width / 4, half_width / 4);
-    return {line.x - offset * sin(line.heading),
-            line.y + offset * cos(line.heading),
-            line.heading,
-            random.uniform(5, 10),
-            0,
-            0,
-            0,
-            offset};
+    return on_track<T>(0, offset, random.uniform(5, 10));
   }
 
   template <class T>
@@ -71,15 +65,20 @@ struct RaceCar {
 
   template <class T>
   State<T> step(State<T> s, Control<T> u, const auto& context) const {
-    // Slip is measured against at least this speed, or a standing car's tyres would be rigid.
-    const T rolling = max(s.speed, 5);
-    const auto side_force = [&](const T& sideways, float lever) {
-      const float load = mass * gravity * lever / (front + rear);
-      return -grip * load * sin(tyre_shape * atan(tyre_stiffness * sideways / rolling));
+    if (context.step == 0) s = lined_up(s);
+
+    // Grip that goes into driving or braking is lost to cornering.
+    const float most_force = grip * mass * gravity;
+    const T force = clamp(u.force, -most_force, most_force);
+    const T spare = sqrt(max(square(most_force) - square(force), 0)) * (1 / (front + rear));
+    // Slip is measured against at least 5 m/s, or a standing car's tyres would be rigid.
+    const T stiffness = tyre_stiffness / max(s.speed, 5);
+    const auto side_force = [&](const T& sideways, float other_axle) {
+      return -spare * other_axle * sin(tyre_shape * atan(stiffness * sideways));
     };
     const T at_front = side_force(s.slide + front * s.yaw_rate - u.steer * s.speed, rear);
     const T at_rear = side_force(s.slide - rear * s.yaw_rate, front);
-    const T push = u.force - drag * square(s.speed) - at_front * sin(u.steer);
+    const T push = force - drag * square(s.speed) - at_front * sin(u.steer);
     const T turning = at_front * cos(u.steer);
 
     const T c = cos(s.heading), n = sin(s.heading);
@@ -98,10 +97,11 @@ struct RaceCar {
             place.offset};
   }
 
+  /// Progress hurries the car until its plans reach the finish. Then only time does.
   template <class T>
   Cost<T> cost(State<T> s, Control<T> /*u*/, const auto& context) const {
     const State<T> next = context.next;
-    return {dt, progress_weight * (s.progress - next.progress),
+    return {time_weight * dt, progress_weight * (s.progress - next.progress),
             edge_weight * square(max(abs(next.offset) + margin - half_width, 0)),
             slide_weight * square(next.slide)};
   }
@@ -122,13 +122,37 @@ struct RaceCar {
   }
 
   void draw(State<float> s, Canvas& canvas) const {
-    canvas.box(s.x, s.y, 4.2, 1.8, s.heading, Tone::body);
+    canvas.path(track, 2 * half_width, Tone::guide);
+    const Path::Pose<float> finish = track.at(track.length());
+    canvas.box(finish.x, finish.y, half_width / 4, 2 * half_width, finish.heading, Tone::goal);
+    canvas.box(s.x, s.y, 1.6 * (front + rear), 0.7 * (front + rear), s.heading, Tone::body);
     canvas.marker(s.x, s.y);
   }
 
   static void plan_defaults(auto& options) {
     options.horizon = 40;
     options.rollouts = 2;
+  }
+
+  template <class T>
+  State<T> on_track(const T& progress, const T& offset, const T& speed) const {
+    const auto [x, y, heading] = track.at(progress);
+    const T left_x = -sin(heading), left_y = cos(heading);
+    return {x + offset * left_x, y + offset * left_y, heading, speed, 0, 0, progress, offset};
+  }
+
+  /// A car that is not where its `progress` says, as after a click, goes to the nearest point of
+  /// the centre line.
+  template <class T>
+  State<T> lined_up(State<T> s) const {
+    const Path::Pose<T> said = track.at(s.progress);
+    const auto astray = square(s.x - said.x) + square(s.y - said.y) > square(half_width);
+    const State<T> there = on_track<T>(track.nearest(s.x, s.y).progress, 0, s.speed);
+    s.x = where(astray, there.x, s.x);
+    s.y = where(astray, there.y, s.y);
+    s.heading = where(astray, there.heading, s.heading);
+    s.progress = where(astray, there.progress, s.progress);
+    return s;
   }
 
   static Path circuit() {

@@ -22,9 +22,38 @@ std::string row(const std::vector<float>& numbers) {
   return concat("[", join(written), "]");
 }
 
+Policy::Output read_output(const Node& output, bool may_be_unclipped) {
+  if (!output.has("choices")) {
+    const auto limits = [&](const char* key) {
+      return may_be_unclipped && !output.has(key) ? std::vector<float>{} : output[key].floats();
+    };
+    return {output["offset"].floats(), output["scale"].floats(), limits("low"), limits("high")};
+  }
+  const std::vector<float> choices = output["choices"].floats();
+  if (choices.empty()) refuse("output.choices", "empty", "a value for each output, or left out");
+  return {.choices = choices};
+}
+
+std::string write_output(const Policy::Output& output) {
+  if (!output.choices.empty()) return "\"choices\": " + row(output.choices);
+  return concat("\"offset\": ", row(output.offset), ",\n    \"scale\": ", row(output.scale),
+                ",\n    \"low\": ", row(output.low), ",\n    \"high\": ", row(output.high));
+}
+
+/// An object that may be left out.
+template <class Value>
+std::map<std::string, Value> read_map(const Node& root, const std::string& key,
+                                      Value (Node::*read)() const) {
+  std::map<std::string, Value> map;
+  if (!root.has(key)) return map;
+  for (const auto& item : root[key].object().items())
+    map.emplace(item.key(), (root[key][item.key()].*read)());
+  return map;
+}
+
 }  // namespace
 
-Policy read_network(const Node& root) {
+Policy read_network(const Node& root, bool may_be_unclipped) {
   Policy policy;
   policy.input = {root["input"]["offset"].floats(), root["input"]["scale"].floats()};
   policy.layers = root["layers"].list([](const Node& layer) {
@@ -32,12 +61,7 @@ Policy read_network(const Node& root) {
                          layer["bias"].floats(),
                          parse_enum<Activation>("activation", layer["activation"].text())};
   });
-  const Node output = root["output"];
-  if (output.has("choices"))
-    throw InputError("output.choices is set, but discrete controls are not supported");
-  policy.output = {output["offset"].floats(), output["scale"].floats(), output["low"].floats(),
-                   output["high"].floats()};
-  pack(policy);
+  policy.output = read_output(root["output"], may_be_unclipped);
   return policy;
 }
 
@@ -45,13 +69,11 @@ Policy read_policy(const Node& root) {
   if (const double found = root["format"].number(); found != format) {
     refuse("format", found, format, " for cemkit ", version());
   }
-  Policy policy = read_network(root);
+  Policy policy = read_network(root, false);
+  pack(policy);
   policy.task = root["task"].text();
-  if (root.has("fields")) {
-    for (const auto& field : root["fields"].object().items()) {
-      policy.fields.emplace(field.key(), root["fields"][field.key()].number());
-    }
-  }
+  policy.fields = read_map(root, "fields", &Node::number);
+  policy.tables = read_map(root, "tables", &Node::text);
   return policy;
 }
 
@@ -70,13 +92,13 @@ std::string write_policy(const Policy& policy) {
                             "\n      ],\n      \"bias\": ", row(layer.bias),
                             ",\n      \"activation\": \"", name_of(layer.activation), "\"\n    }"));
   }
-  return concat(
-      "{\n  \"format\": ", format, ",\n  \"task\": ", dump(policy.task), ",\n  \"fields\": {",
-      join(fields, ","), "\n  },", "\n  \"input\": {\n    \"offset\": ", row(policy.input.offset),
-      ",\n    \"scale\": ", row(policy.input.scale), "\n  },", "\n  \"layers\": [",
-      join(layers, ","), "\n  ],", "\n  \"output\": {\n    \"offset\": ", row(policy.output.offset),
-      ",\n    \"scale\": ", row(policy.output.scale), ",\n    \"low\": ", row(policy.output.low),
-      ",\n    \"high\": ", row(policy.output.high), "\n  }\n}\n");
+  return concat("{\n  \"format\": ", format, ",\n  \"task\": ", dump(policy.task),
+                ",\n  \"fields\": {", join(fields, ","), "\n  },",
+                policy.tables.empty() ? "" : concat("\n  \"tables\": ", dump(policy.tables), ","),
+                "\n  \"input\": {\n    \"offset\": ", row(policy.input.offset),
+                ",\n    \"scale\": ", row(policy.input.scale), "\n  },", "\n  \"layers\": [",
+                join(layers, ","), "\n  ],", "\n  \"output\": {\n    ", write_output(policy.output),
+                "\n  }\n}\n");
 }
 
 }  // namespace detail

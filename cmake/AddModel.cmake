@@ -19,7 +19,8 @@ function(cemkit_add_model target)
 
   # The rest waits for this check, so that a mistake in the model is reported once.
   cemkit_add_companion(${model_ID}_parts ${target} ${folder}/parts.cpp)
-  target_compile_options(${model_ID}_parts PRIVATE -O0 -w -Wfatal-errors)
+  cemkit_flags(flags errors_${CMAKE_CXX_COMPILER_ID})
+  target_compile_options(${model_ID}_parts PRIVATE -O0 ${flags})
   add_custom_target(${model_ID}_checked)
   add_dependencies(${model_ID}_checked ${model_ID}_parts)
 

@@ -1,11 +1,16 @@
 # The flags for a model's code, whether cemkit_add_model compiles it or cem::load_model does.
 #
-# `kind` is host, gpu, simd_<compiler> or an instruction set. Rollouts take the last two together.
+# `kind` is host, gpu, errors_<compiler>, simd_<compiler> or an instruction set. Rollouts take the
+# last two together.
 function(cemkit_flags result kind)
   set(host -O3 -fno-fast-math -fno-math-errno)
   # The result is one text: the header, all that it includes, and the kernels. Its line markers
   # stay, so NVRTC's errors point at the user's own lines.
   set(gpu -E -g0 -nostdinc -undef -D__CUDACC_RTC__)
+
+  # Only the first error, and at the user's line rather than inside CEM_FIELDS.
+  set(errors_Clang -Wfatal-errors -Werror=return-type)
+  set(errors_GNU ${errors_Clang} -ftrack-macro-expansion=0)
 
   set(simd -O3 -fno-lto -fno-fast-math -fno-math-errno -ffp-contract=fast -fvisibility=hidden)
   # A rollout is fast only if it is inlined whole and its structs are split into registers.

@@ -1,6 +1,6 @@
 # Compiling a model at run time needs our headers, the flags, and a way back to the tables' code.
 
-foreach(kind host gpu simd_GNU simd_Clang baseline avx2 avx512)
+foreach(kind host gpu errors_GNU errors_Clang simd_GNU simd_Clang baseline avx2 avx512)
   cemkit_flags(flags ${kind})
   list(JOIN flags " " flags_${kind})
 endforeach()

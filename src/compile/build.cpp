@@ -62,6 +62,11 @@ bool is_complete(const Build& build, int instruction_set) {
          fetch(build.gpu_source()) && fetch(build.rollouts(instruction_set));
 }
 
+/// A compiler that fails in silence, as on Ctrl-C, has found no fault in the model.
+void require_message(const std::string& output) {
+  if (output.empty()) throw Error("the compiler was stopped, or failed with no message");
+}
+
 /// One run of the compiler over a model, in a scratch folder.
 class Compilation {
  public:
@@ -81,6 +86,12 @@ class Compilation {
     std::erase_if(inputs, [&](const fs::path& input) {
       return input.string().starts_with(scratch_.c_str());
     });
+    for (const fs::path& input : inputs) {
+      // A name that was misread would hide every later change to that file.
+      if (!fs::exists(input))
+        refuse("an included file's path", quote(input.string()),
+               "free of line breaks and backslashes");
+    }
     return inputs;
   }
 
@@ -132,6 +143,7 @@ class Compilation {
     const auto [succeeded, output] =
         Process(command(recipe_.compiler.for_gpu() + shims, gpu_source, part)).finish();
     if (!succeeded) {
+      require_message(output);
       const std::string error = first_error(output, scratch_.string());
       write(part.filename(), concat("#error ", error.substr(0, error.find('\n')), '\n'));
     }
@@ -160,7 +172,7 @@ class Compilation {
   void finish(Process& process) const {
     const auto [succeeded, output] = process.finish();
     if (succeeded) return;
-    if (output.empty()) throw Error("the compiler was stopped, or failed with no message");
+    require_message(output);
     throw InputError(concat("'", recipe_.header.filename().string(), "' does not compile:\n",
                             first_error(output, scratch_.string())));
   }

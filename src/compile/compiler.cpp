@@ -9,11 +9,11 @@
 namespace cem::detail {
 namespace {
 
+constexpr const char* common_flags =
+    "-std=c++20 -DNDEBUG -fPIC -fvisibility=hidden -pipe -fdiagnostics-color=never";
 // Strings pass between the model and the library, so both must lay them out alike.
-std::string common_flags() {
-  return concat("-std=c++20 -DNDEBUG -fPIC -fvisibility=hidden -pipe -w -Wfatal-errors ",
-                "-fdiagnostics-color=never -D_GLIBCXX_USE_CXX11_ABI=", _GLIBCXX_USE_CXX11_ABI);
-}
+constexpr const char* string_layout =
+    _GLIBCXX_USE_CXX11_ABI != 0 ? "-D_GLIBCXX_USE_CXX11_ABI=1" : "-D_GLIBCXX_USE_CXX11_ABI=0";
 
 std::string variable(const char* name) {
   const char* value = secure_getenv(name);
@@ -54,25 +54,26 @@ Compiler::Compiler() {
 }
 
 std::string Compiler::identity() const {
-  return join(Arguments{join(command_), version_, common_flags(), flags::host, flags::gpu,
-                        flags::simd_gcc, flags::simd_clang, join(flags::instruction_sets),
-                        variable("CPATH"), variable("CPLUS_INCLUDE_PATH")},
-              "\n");
+  std::string text = concat(version_, join(for_host()), '\n', join(for_gpu()), '\n');
+  for (int set = 0; set < std::ssize(flags::instruction_sets); ++set)
+    text += join(for_simd(set)) + '\n';
+  return concat(text, variable("CPATH"), '\n', variable("CPLUS_INCLUDE_PATH"), '\n');
 }
 
 Arguments Compiler::for_host() const { return with(flags::host); }
 
 Arguments Compiler::for_simd(int instruction_set) const {
-  const bool clang = version_.find("clang") != std::string::npos;
   return with(concat(flags::instruction_sets.at(instruction_set), ' ',
-                     clang ? flags::simd_clang : flags::simd_gcc));
+                     is_clang() ? flags::simd_clang : flags::simd_gcc));
 }
 
 Arguments Compiler::for_gpu() const { return with(flags::gpu); }
 
-Arguments Compiler::with(std::string_view flags) const {
+Arguments Compiler::with(std::string_view more_flags) const {
   Arguments arguments = command_;
-  append_words(arguments, concat(common_flags(), ' ', flags));
+  append_words(arguments,
+               concat(common_flags, ' ', string_layout, ' ',
+                      is_clang() ? flags::errors_clang : flags::errors_gcc, ' ', more_flags));
   return arguments;
 }
 

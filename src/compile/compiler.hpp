@@ -24,7 +24,8 @@ class Compiler {
   [[nodiscard]] const Arguments& bare() const { return command_; }
 
  private:
-  [[nodiscard]] Arguments with(std::string_view flags) const;
+  [[nodiscard]] Arguments with(std::string_view more_flags) const;
+  [[nodiscard]] bool is_clang() const { return version_.find("clang") != std::string::npos; }
 
   Arguments command_;
   std::string version_;

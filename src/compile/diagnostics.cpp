@@ -48,12 +48,16 @@ std::string first_error(const std::string& output, std::string_view own_folder) 
   const auto is_users = [&](const std::string& line) {
     return line.starts_with('/') && !line.starts_with(own_folder) && !has(line, "/include/c++/");
   };
+  if (const std::size_t at = error->find("undefined reference"); at != std::string::npos)
+    return concat(error->substr(at), "\nA model's header must define all that it uses.");
   if (is_users(*error)) {
     const auto is_excerpt = [](const std::string& line) {
       return !line.starts_with('/') && !line.starts_with("compilation terminated") &&
              !line.ends_with("generated.");
     };
-    const std::vector shown(error, std::find_if_not(error + 1, lines.end(), is_excerpt));
+    // The error, the line of source, and the mark under it.
+    const auto last = std::ranges::next(error, 3, lines.end());
+    const std::vector shown(error, std::find_if_not(error + 1, last, is_excerpt));
     return join(shown, "\n") + advice(*error);
   }
 

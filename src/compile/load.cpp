@@ -43,8 +43,7 @@ class LoadedType {
   }
 
   [[nodiscard]] const CpuRollouts* compile_rollouts(int instruction_set) const {
-    if (!fetch(build_.rollouts(instruction_set)) &&
-        build(recipe_, instruction_set).folder != build_.folder) {
+    if (build(recipe_, instruction_set).folder != build_.folder) {
       throw InputError(concat("'", recipe_.header.string(),
                               "' has changed, so load it again to use another instruction set"));
     }
@@ -67,8 +66,8 @@ ModelRef load(const Recipe& recipe, const Build& build) {
 }
 
 Recipe recipe_for(const fs::path& header, LoadOptions options) {
-  static_cast<void>(read_file(header));  // says why it cannot be read
   if (is_special_file(header)) refuse("the model", quote(header.string()), "a regular file");
+  static_cast<void>(read_file(header));  // says why it cannot be read
   for (fs::path& folder : options.include_folders) folder = fs::absolute(folder);
   const fs::path folder = fs::canonical(fs::absolute(header).parent_path());
   return {Compiler(), folder / header.filename(), std::move(options)};

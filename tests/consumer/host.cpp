@@ -1,16 +1,21 @@
-// Opens each plugin privately, runs it and closes it.
+// Opens all the plugins privately, and then runs and closes each.
 
 #include <dlfcn.h>
 
 #include <iostream>
+#include <vector>
 
 int main(int argc, char** argv) {
+  std::vector<void*> plugins;
   for (int i = 1; i < argc; ++i) {
-    void* plugin = dlopen(argv[i], RTLD_NOW | RTLD_LOCAL);
-    if (plugin == nullptr || !reinterpret_cast<bool (*)()>(dlsym(plugin, "run"))()) {
-      std::cerr << argv[i] << " failed: " << (plugin == nullptr ? dlerror() : "") << '\n';
+    plugins.push_back(dlopen(argv[i], RTLD_NOW | RTLD_LOCAL));
+    if (plugins.back() == nullptr) {
+      std::cerr << dlerror() << '\n';
       return 1;
     }
+  }
+  for (void* plugin : plugins) {
+    if (!reinterpret_cast<bool (*)()>(dlsym(plugin, "run"))()) return 1;
     dlclose(plugin);
   }
 }

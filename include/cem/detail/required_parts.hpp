@@ -22,6 +22,10 @@ concept Listed = HasFields<std::remove_cvref_t<X>>;
 template <class X>
 concept Cost = Scalar<X> || Listed<X>;
 
+/// Numbers of another type would not shrink with T.
+template <class OfFloat, class OfChar>
+inline constexpr bool made_of_t = sizeof(OfFloat) == sizeof(OfChar) * sizeof(float);
+
 template <class Model>
 constexpr bool structs() {
   static_assert(!std::is_final_v<Model> && std::is_default_constructible_v<Model>,
@@ -36,6 +40,9 @@ constexpr bool structs() {
       "a model needs: template <class T> struct Control");
   static_assert(HasFields<StateOf<Model, Single>>, "State needs CEM_FIELDS(...)");
   static_assert(HasFields<ControlOf<Model, Single>>, "Control needs CEM_FIELDS(...)");
+  static_assert(made_of_t<StateOf<Model, float>, StateOf<Model, char>>, "State must be made of T");
+  static_assert(made_of_t<ControlOf<Model, float>, ControlOf<Model, char>>,
+                "Control must be made of T");
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include "cem/mlp.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -13,7 +14,14 @@ namespace cem::detail {
 
 void MlpTable::assign(const Policy* members, std::size_t count) {
   require_between("the number of members", count, 1U, std::size_t{limit::members});
-  const auto flatten = [&](const Policy& network) {
+  const auto flatten = [&](Policy network) {
+    if (network.discrete()) refuse("output.choices", "set", "left out for an Mlp");
+    // Dynamics need no clipping.
+    constexpr float largest = std::numeric_limits<float>::max();
+    if (network.output.low.empty())
+      network.output.low.assign(network.output.offset.size(), -largest);
+    if (network.output.high.empty())
+      network.output.high.assign(network.output.offset.size(), largest);
     std::vector<float> flat = pack(network).scaling;
     if (std::ssize(network.input.offset) != inputs_)
       refuse("the network's number of inputs", network.input.offset.size(), inputs_);
@@ -60,8 +68,8 @@ void MlpTable::load(const char* file) {
   with_context(file, [&] {
     const Json json = parse_json(text);
     const Node root(json, "");
-    assign(root.has("members") ? root["members"].list(read_network)
-                               : std::vector{read_network(root)});
+    const auto read = [](const Node& network) { return read_network(network, true); };
+    assign(root.has("members") ? root["members"].list(read) : std::vector{read(root)});
   });
 }
 

@@ -46,7 +46,7 @@ def test_the_backend_that_ran_is_named(cem):
     ("arguments", "message"),
     [
         ("trian navigate", "unknown command 'trian'; the choices are: train,"),
-        ("train navigat", "unknown task 'navigat'; the choices are: navigate,"),
+        ("train navigat", "unknown task 'navigat'; did you mean 'navigate'?"),
         ("train", "TASK is required"),
         ("train navigate extra", "unexpected argument 'extra'"),
         ("train navigate --sampels 100", "did you mean '--samples'?"),

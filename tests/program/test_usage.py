@@ -23,9 +23,9 @@ def test_plan_reports_and_writes_the_documented_shape(cem):
 
 def test_info_and_help(cem):
     info = cem.json("info")
-    assert (
-        list(info["tasks"])
-        == "navigate navigate-classic cartpole diffdrive racecar quadrotor learned pendulum cartpole-balance acrobot mountain-car".split()
+    assert " ".join(info["tasks"]) == (
+        "navigate navigate-classic cartpole diffdrive racecar quadrotor learned pendulum "
+        "cartpole-balance acrobot mountain-car"
     )
     assert info["tasks"]["cartpole"]["fields"]["pole_mass"] == 0.1
     assert "pole_mass=0.1" in cem.run("info").stdout

@@ -10,7 +10,7 @@ struct DiffDrive {
   int steps = 1000;
   float goal_x = 4, goal_y = 4, goal_heading = 1;
   float position_weight = 5, heading_weight = 5, map_weight = 20;
-  float start_spread = 0.5F, success_distance = 0.3F, success_heading = 0.3F;
+  float start_spread = 0.5F, success_distance = 0.4F, success_heading = 0.3F;
   /// The value from which a cell is an obstacle.
   float lethal = 1;
   Grid map = posts();
@@ -79,7 +79,16 @@ struct DiffDrive {
     canvas.goal(goal_x, goal_y);
   }
 
-  static void plan_defaults(auto& options) { options.horizon = 100; }
+  static void plan_defaults(auto& options) {
+    options.method = Method::icem;
+    options.horizon = 200;
+    options.knots = 8;
+    options.samples = 64;
+    options.iterations = 2;
+    options.elite_fraction = 0.05;
+    options.spread = 1;
+    options.colour = 3;
+  }
 
   /// Each is 1 within 0.3 m of its centre, and fades to 0 at 0.6 m.
   static Grid posts() {

@@ -67,6 +67,14 @@ struct Learned {
     canvas.goal(goal, goal);
   }
 
+  static void plan_defaults(auto& options) {
+    options.method = Method::icem;
+    options.knots = 4;
+    options.samples = 64;
+    options.iterations = 2;
+    options.spread = 0.25;
+  }
+
   /// Compiled with the tasks, as a Policy is host code.
   static Mlp<6, 4> lags();
 };

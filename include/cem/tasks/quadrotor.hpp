@@ -136,7 +136,11 @@ struct Quadrotor {
 
   static void plan_defaults(auto& options) {
     options.horizon = 30;
-    options.rollouts = 2;
+    options.samples = 256;
+    options.iterations = 2;
+    options.elite_fraction = 0.05;
+    options.spread = 0.25;
+    options.rollouts = 1;
   }
 
   /// The direction of thrust.

@@ -130,8 +130,12 @@ struct RaceCar {
   }
 
   static void plan_defaults(auto& options) {
+    options.method = Method::icem;
     options.horizon = 40;
-    options.rollouts = 2;
+    options.samples = 64;
+    options.iterations = 2;
+    options.spread = 0.25;
+    options.rollouts = 1;
   }
 
   template <class T>

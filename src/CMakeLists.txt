@@ -28,7 +28,7 @@ add_library(cemkit STATIC
   viewer/scene.cpp
   page.inc)
 add_library(cemkit::cemkit ALIAS cemkit)
-foreach(folder planning policy tables training)
+foreach(folder planning policy tables training compile)
   add_subdirectory(${folder})
 endforeach()
 target_link_libraries(cemkit PUBLIC cemkit_headers
@@ -40,16 +40,6 @@ target_compile_options(cemkit PRIVATE -fno-fast-math -fno-math-errno)
 cemkit_add_per_instruction_set(cemkit cemkit_stages
   SOURCES cpu/simd_stages.cpp cpu/simd_covariance.cpp LIBRARIES cemkit_dep_Eigen3)
 
-# The tables are compiled apart, so that compile/ can list their functions.
-get_target_property(sources cemkit SOURCES)
-set(table_sources ${sources})
-list(FILTER table_sources INCLUDE REGEX "/tables/[^/]+$")
-list(REMOVE_ITEM sources ${table_sources})
-add_library(cemkit_tables OBJECT ${table_sources})
-target_link_libraries(cemkit_tables PRIVATE cemkit_internal cemkit_dep_nlohmann_json)
-target_compile_options(cemkit_tables PRIVATE -fno-lto -fno-fast-math -fno-math-errno)
-set_property(TARGET cemkit PROPERTY SOURCES ${sources} $<TARGET_OBJECTS:cemkit_tables>)
-add_subdirectory(compile)
 
 file(GLOB page_files CONFIGURE_DEPENDS viewer/page/*)
 add_custom_command(

@@ -68,6 +68,7 @@ void eval(const Request& request) {
   LoadedModel model = task_of(policy, request.subject, request);
   EvalSettings settings;
   const LoadedTables tables = request.apply(settings.options(), model);
+  require_tables(policy, model, tables);
   check_outputs(
       named(settings.run.files),
       with_files_of(model, tables, {request.subject, request.config, settings.run.cases}));

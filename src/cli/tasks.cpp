@@ -92,6 +92,16 @@ void restore_fields(AnyModel& model, const Policy& policy, std::string_view file
     note(file, " has a field ", quote(name), " that ", model.name(), " lacks");
 }
 
+void require_tables(const Policy& policy, const AnyModel& model, const LoadedTables& loaded) {
+  for (const auto& [name, checksum] : model.tables()) {
+    const auto stored = policy.tables.find(name);
+    if (stored == policy.tables.end() || stored->second == checksum || loaded.contains(name))
+      continue;
+    throw InputError(concat("the policy was trained with another '", name,
+                            "' than the task's own; add --set ", name, "=FILE"));
+  }
+}
+
 std::string command_with_model(const Policy& policy, const Request& request) {
   // A policy may come from anyone, so it suggests no more than a file in the current folder.
   const bool suggests = names_a_header(policy.task) && !policy.task.starts_with('-') &&

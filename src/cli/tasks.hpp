@@ -27,6 +27,10 @@ LoadedModel task_of(const Policy& policy, std::string_view file, const Request& 
 /// Gives a user's model the fields that the policy was trained with, and says what that changes.
 void restore_fields(AnyModel& model, const Policy& policy, std::string_view file);
 
+/// A policy holds only the checksums of its tables. Throws InputError if the model has another
+/// table that the user did not ask for.
+void require_tables(const Policy& policy, const AnyModel& model, const LoadedTables& loaded);
+
 /// The user's command with the `--model` that the policy needs, safe to paste into a shell.
 std::string command_with_model(const Policy& policy, const Request& request);
 

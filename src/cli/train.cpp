@@ -160,7 +160,10 @@ void train(const Request& request) {
   std::optional<Page> page = page_if_wanted(settings.files, model, "in training");
   defer_stop_signals();
   Journal journal(settings, trainer, origin.iteration());
-  const TrainingResult result = run(trainer, journal, page);
+  TrainingResult result = run(trainer, journal, page);
+  // The task's own tables need no file, and may round differently on another machine.
+  std::erase_if(result.policy.tables,
+                [&](const auto& table) { return !tables.contains(table.first); });
 
   Report report = report_of(model, result);
   report["seconds"] = stopwatch.seconds();

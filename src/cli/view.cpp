@@ -83,7 +83,8 @@ void view(const Request& request) {
     throw InputError("TASK and --model are both given, but only one of them may be");
   AnyModel model = policy ? task_of(*policy, request.subject, request) : find_task(request.subject);
   ViewSettings settings{plan_defaults(model), !policy};
-  request.apply(settings.options(), model);
+  const LoadedTables tables = request.apply(settings.options(), model);
+  if (policy) require_tables(*policy, model, tables);
 
   const Arena arena{model, policy, settings.mpc,
                     concat(model.name(), " under ", policy ? request.subject : "MPC")};

@@ -42,7 +42,8 @@ def test_rate_limits_delay_and_period_show_in_the_run(cem):
     cem.json("plan", "diffdrive", "--episodes", 1, "--steps", 20, *flags, "--out", "run.csv")
     speeds, turns = column("speed"), column("turn")
     assert len(speeds) == 40
-    assert speeds[:3] == turns[:3] == [0, 0, 0] and turns[3] != 0
+    assert speeds[:3] == turns[:3] == [0, 0, 0]
+    assert turns[3] != 0
     assert 0.0005 < max(abs(b - a) for a, b in pairwise(speeds)) <= 0.001
 
 
@@ -194,7 +195,15 @@ def test_a_map_may_be_named_in_a_settings_file(cem):
 def test_a_bad_table_is_refused_with_its_cause(cem, field, text, message):
     task, name = field.split()
     refusal = cem.refusal("plan", task, "--set", f"{name}={write('bad.csv', text)}")
-    assert f"field '{name}'" in refusal and message in refusal
+    assert f"field '{name}'" in refusal
+    assert message in refusal
+
+
+def test_a_policy_is_not_run_on_the_wrong_map_by_mistake(cem):
+    brief = ["--iterations", 1, "--searches", 1, "--set", "steps=3", "--out", "policy.json"]
+    cem.json("train", "diffdrive", *brief, "--set", "map=" + write("map.csv", "7"))
+    assert "add --set map=FILE" in cem.refusal("eval", "policy.json")
+    assert cem.json("eval", "policy.json", "--set", "map=map.csv")["episodes"] == 1000
 
 
 def test_a_table_is_never_overwritten(cem):

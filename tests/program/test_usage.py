@@ -23,9 +23,9 @@ def test_plan_reports_and_writes_the_documented_shape(cem):
 
 def test_info_and_help(cem):
     info = cem.json("info")
-    assert (
-        list(info["tasks"])
-        == "navigate navigate-classic cartpole diffdrive racecar quadrotor learned pendulum cartpole-balance acrobot mountain-car".split()
+    assert " ".join(info["tasks"]) == (
+        "navigate navigate-classic cartpole diffdrive racecar quadrotor learned pendulum "
+        "cartpole-balance acrobot mountain-car"
     )
     assert info["tasks"]["cartpole"]["fields"]["pole_mass"] == 0.1
     assert "pole_mass=0.1" in cem.run("info").stdout
@@ -46,7 +46,7 @@ def test_the_backend_that_ran_is_named(cem):
     ("arguments", "message"),
     [
         ("trian navigate", "unknown command 'trian'; the choices are: train,"),
-        ("train navigat", "unknown task 'navigat'; the choices are: navigate,"),
+        ("train navigat", "unknown task 'navigat'; did you mean 'navigate'?"),
         ("train", "TASK is required"),
         ("train navigate extra", "unexpected argument 'extra'"),
         ("train navigate --sampels 100", "did you mean '--samples'?"),

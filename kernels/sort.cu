@@ -41,10 +41,6 @@ class Arena {
     }
   }
 
-  void take_back_all() {
-    for (Block& block : blocks_) block.lent = false;
-  }
-
  private:
   struct Block {
     std::shared_ptr<std::byte> memory;
@@ -71,18 +67,20 @@ Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
 #else
     // Older Thrust waits for the stream as it copies its result back, which no graph can capture.
     // This is the sort that it would call.
-    const std::size_t bytes = sizeof(int) * count;
-    auto* sorted_keys = reinterpret_cast<std::uint32_t*>(arena->allocate(bytes));
-    auto* sorted_values = reinterpret_cast<int*>(arena->allocate(bytes));
     std::size_t room = 0;
-    const auto sort_pairs = [&](char* scratch) {
-      CEM_CUDA(cub::DeviceRadixSort::SortPairs(scratch, room, keys, sorted_keys, values,
-                                               sorted_values, count, 0, 32, stream()));
+    const auto sort_pairs = [&](char* scratch, int* sorted) {
+      CEM_CUDA(cub::DeviceRadixSort::SortPairs(scratch, room, keys,
+                                               reinterpret_cast<std::uint32_t*>(sorted + count),
+                                               values, sorted, count, 0, 32, stream()));
     };
-    sort_pairs(nullptr);
-    sort_pairs(arena->allocate(room));
-    copy(values, sorted_values, bytes);
-    arena->take_back_all();
+    const std::size_t bytes = sizeof(int) * count;
+    char* sorted = arena->allocate(2 * bytes);
+    sort_pairs(nullptr, reinterpret_cast<int*>(sorted));
+    char* scratch = arena->allocate(room);
+    sort_pairs(scratch, reinterpret_cast<int*>(sorted));
+    copy(values, sorted, bytes);
+    arena->deallocate(scratch, room);
+    arena->deallocate(sorted, 2 * bytes);
 #endif
   };
   sort();

@@ -201,7 +201,7 @@ TEST_P(Methods, RiskDecidesWhetherAGambleIsTaken) {
 
 TEST_P(Methods, AFeasiblePlanOutranksAnyCost) {
   for (const Method method : methods) {
-    auto settings = options(3, 15);
+    auto settings = options(3, 30);
     settings.method = method;
     settings.spread = method == Method::mppi ? 0.2 : 0.5;
     Slider model{.goal = 3, .goal_weight = 1e20F, .wall = 0.5F};

@@ -22,7 +22,17 @@ def test_each_method_and_splines_solve_a_task(cem):
     options = [["--method", method] for method in ("cem", "icem", "mppi")] + [["--knots", 4]]
     runs = [
         cem.json(
-            "plan", "learned", "--episodes", 3, "--temperature", 0.05, "--method", "cem", *more
+            "plan",
+            "learned",
+            "--episodes",
+            3,
+            "--temperature",
+            0.05,
+            "--method",
+            "cem",
+            "--knots",
+            0,
+            *more,
         )
         for more in options
     ]

@@ -69,7 +69,6 @@ struct Learned {
 
   static void plan_defaults(auto& options) {
     options.method = Method::icem;
-    options.knots = 4;
     options.samples = 64;
     options.iterations = 2;
     options.spread = 0.25;

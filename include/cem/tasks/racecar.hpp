@@ -134,7 +134,7 @@ struct RaceCar {
     options.horizon = 40;
     options.samples = 64;
     options.iterations = 2;
-    options.spread = 0.25;
+    options.spread = 0.7;  // enough to find the opposite lock in a slide
     options.rollouts = 1;
   }
 

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <functional>
 #include <iostream>
+#include <limits>
 #include <map>
 #include <memory>
 #include <span>
@@ -80,6 +81,7 @@ Workload crossing(int samples) {
   std::vector<std::uint8_t> cells(std::size_t{110} * 110);
   for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = scrambled(i) < 0.1F ? 1 : 0;
   model.map.assign(cells, 110);
+  model.lethal = std::numeric_limits<float>::max();
   return planning(model, {}, 100, samples, 1);
 }
 

@@ -110,6 +110,10 @@ TEST_P(Discrete, AModelSeesOnlyItsOwnChoices) {
   EXPECT_EQ(first_controls({.stride = 0.3F}, {-2, 0, 2}), (std::vector<float>{0.3F, 0, -0.3F}));
 }
 
+TEST_P(Discrete, ChoicesThatAFieldMovesStayDistinct) {
+  EXPECT_EQ(first_controls({.stride = 5}, {-2, 0, 2}), (std::vector<float>{5, 0, -5}));
+}
+
 TEST_P(Discrete, TrainingLearnsSavesAndResumes) {
   const TemporaryFolder folder;
   auto options = quick();

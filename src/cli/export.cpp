@@ -27,12 +27,17 @@ void export_policy(const Request& request) {
   if (settings.out.empty()) throw InputError("--out is required, as in --out policy.h");
   check_outputs({{"out", settings.out}}, {request.subject});
 
+  for (const char* other : {".json", ".onnx", ".ckpt"}) {
+    if (settings.out.ends_with(other))
+      detail::refuse("out", detail::quote(settings.out), "named as a C header, such as policy.h");
+  }
+
   CNames names{settings.prefix};
   if (const auto model = model_for_names(policy, request)) {
     check_outputs({{"out", settings.out}}, with_files_of(*model, {}, {}));
     if (model->observation_names().size() == policy.input.offset.size())
       names.inputs = model->observation_names();
-    if (model->control_names().size() == policy.output.low.size())
+    if (model->control_names().size() == policy.control_size())
       names.outputs = model->control_names();
   } else if (names_a_header(policy.task)) {
     // The model is not read here, but a slip of the hand must not replace it.

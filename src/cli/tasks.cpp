@@ -1,6 +1,8 @@
 #include "cli/tasks.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <filesystem>
 #include <iostream>
 
 #include "base/require.hpp"
@@ -48,7 +50,15 @@ bool names_a_header(std::string_view text) { return header_length(text) != 0; }
 
 LoadedModel find_task(std::string_view name) {
   const std::size_t length = header_length(name);
-  if (length == 0) return built_in(name);
+  if (length == 0) {
+    try {
+      return built_in(name);
+    } catch (const InputError&) {
+      const std::string header = concat(name, ".hpp");
+      if (std::error_code missing; !std::filesystem::exists(header, missing)) throw;
+      throw InputError(concat("unknown task ", quote(name), "; did you mean ", quote(header), "?"));
+    }
+  }
   const std::string type(name.substr(std::min(length + 1, name.size())));
   return load_model(name.substr(0, length), {.type = type});
 }
@@ -81,6 +91,7 @@ void restore_fields(AnyModel& model, const Policy& policy, std::string_view file
     const auto& [name, value] = field;
     const auto stored = unused.extract(name);
     if (!stored) {
+      if (!std::isfinite(value)) continue;
       note(name, " is new since ", file, " was trained, so it is ", value, " as in ", model.name());
     } else if (stored.mapped() != value) {
       with_context(file, [&] { model.set(field.first, stored.mapped()); });

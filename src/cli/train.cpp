@@ -8,6 +8,7 @@
 #include "cli/outputs.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
+#include "cli/shell.hpp"
 #include "cli/signals.hpp"
 #include "cli/tasks.hpp"
 #include "cli/training_log.hpp"
@@ -30,7 +31,7 @@ class Origin {
   [[nodiscard]] int iteration() const { return checkpoint_ ? checkpoint_->iteration : 0; }
 
   [[nodiscard]] LoadedModel model(const Request& request) const {
-    const Policy* origin = checkpoint_ ? &checkpoint_->start : policy_ ? &*policy_ : nullptr;
+    const Policy* origin = this->origin();
     const std::string& file = checkpoint_ ? resume_ : from_;
     if (!request.model.empty() && !request.subject.empty())
       throw InputError("TASK and --model are both given, but only one of them may be");
@@ -44,6 +45,11 @@ class Origin {
     if (model.files.empty()) return task_of(*origin, file, request);
     restore_fields(model, *origin, file);
     return model;
+  }
+
+  void check_tables(const AnyModel& model, const LoadedTables& tables) const {
+    if (origin() != nullptr && origin()->task == model.name())
+      require_tables(*origin(), model, tables);
   }
 
   [[nodiscard]] TrainerOptions options(const AnyModel& model) const {
@@ -72,11 +78,32 @@ class Origin {
   }
 
  private:
+  [[nodiscard]] const Policy* origin() const {
+    if (checkpoint_) return &checkpoint_->start;
+    return policy_ ? &*policy_ : nullptr;
+  }
+
   std::string from_;
   std::string resume_;
   std::optional<Policy> policy_;
   std::optional<Checkpoint> checkpoint_;
 };
+
+/// Repeating a command after a crash must not destroy the run that its checkpoint protects.
+void refuse_to_lose_a_run(const TrainSettings& settings) {
+  namespace fs = std::filesystem;
+  const std::string& path = settings.checkpoint;
+  std::error_code missing;
+  if (!fs::exists(path, missing) || fs::is_empty(path, missing) ||
+      fs::equivalent(path, settings.resume, missing))
+    return;
+  const Checkpoint old = with_context("checkpoint must be a new file or a finished run's",
+                                      [&] { return Checkpoint::load(path); });
+  if (old.iteration >= old.options.iterations || old.phase == Checkpoint::Phase::converged) return;
+  throw InputError(concat("checkpoint ", quote(path), " holds a run that stopped at iteration ",
+                          old.iteration, "; add --resume ", shell_word(path),
+                          " to continue it, or delete it"));
+}
 
 void check_files(const TrainSettings& settings, const std::vector<std::string>& inputs) {
   std::vector<NamedOutput> outputs = named(settings.files);
@@ -87,6 +114,7 @@ void check_files(const TrainSettings& settings, const std::vector<std::string>& 
   check_outputs(outputs, inputs);
   if (!settings.checkpoint.empty() && is_special_file(settings.checkpoint))
     refuse("checkpoint", quote(settings.checkpoint), "a regular file");
+  refuse_to_lose_a_run(settings);
 }
 
 /// The log and the checkpoint. The log is never behind, whenever the process dies.
@@ -152,6 +180,7 @@ void train(const Request& request) {
   LoadedModel model = origin.model(request);
   TrainSettings settings{origin.options(model)};
   const LoadedTables tables = request.apply(settings.options(), model);
+  origin.check_tables(model, tables);
   if (settings.checkpoint.empty()) settings.checkpoint = settings.resume;
   check_files(settings, with_files_of(model, tables, {request.config, settings.from}));
 
@@ -172,7 +201,8 @@ void train(const Request& request) {
   } else if (settings.checkpoint.empty()) {
     std::cerr << "The policy was not saved. To keep it, add --out policy.json.\n";
   } else {
-    std::cerr << "To get the policy, resume the checkpoint with --out policy.json.\n";
+    std::cerr << "To get the policy, resume the checkpoint with --iterations " << result.iterations
+              << " --out policy.json.\n";
   }
   if (page) page->save(settings.files.html);
   print(report, request.json);

@@ -28,6 +28,8 @@ const char* advice(std::string_view error) {
     return "\nA condition on T differs between candidates: write cem::where(condition, yes, no).";
   if (has(error, "no matching function") || has(error, "cannot convert 'T'"))
     return "\nMaths on T comes from cem::, as in cem::sin and cem::max, and gives a T.";
+  if (has(error, "detail::Nothing"))
+    return "\ncontext.noise needs a struct Noise, and context.parameters a function randomize.";
   if (has(error, "structured binding") || has(error, "decomposes into"))
     return "\nCEM_FIELDS must list every member of its struct.";
   return "";

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/checksum.hpp"
 #include "base/require.hpp"
 #include "tables/access.hpp"
 
@@ -49,11 +50,10 @@ std::vector<std::pair<std::string, std::string>> AnyModel::tables() const {
   using detail::TableAccess;
   std::vector<std::pair<std::string, std::string>> result;
   for (const detail::TableField& field : type_->tables) {
-    // FNV-1a, because a checksum that is saved must not depend on the standard library.
-    std::uint64_t sum = 0xcbf29ce484222325U;
-    for (const float number : TableAccess::contents(TableAccess::in(data_.get(), field)))
-      sum = (sum ^ detail::bit_cast<std::uint32_t>(number)) * 0x100000001b3U;
-    result.emplace_back(field.name, detail::concat(sum));
+    const auto contents = TableAccess::contents(TableAccess::in(data_.get(), field));
+    result.emplace_back(
+        field.name,
+        detail::checksum({reinterpret_cast<const char*>(contents.data()), contents.size_bytes()}));
   }
   return result;
 }

@@ -11,6 +11,7 @@
 #include "cem/trainer.hpp"
 #include "model/checks.hpp"
 #include "search/keys.hpp"
+#include "training/setup.hpp"
 
 namespace cem {
 namespace {
@@ -73,7 +74,7 @@ class Inspection {
       if (const auto message = not_finite(episode)) return {{Kind::not_finite, *message}};
     }
     std::vector<Finding> found;
-    if (type_.has_start && start_is_constant()) {
+    if (type_.has_start && !type_.has_randomize && type_.noise_size == 0 && start_is_constant()) {
       found.push_back({Kind::constant_start,
                        concat("start always gives ", state_of(episodes_[0], 0),
                               ", so a policy learns that one case; draw it from `random`")});
@@ -175,9 +176,14 @@ class Inspection {
   }
 
   [[nodiscard]] int differing_episodes(const ComputeOptions& compute) const {
-    TrainerOptions training = train_defaults(model_);
-    static_cast<ComputeOptions&>(training) = compute;
-    const Policy untrained = AnyTrainer(model_, training).checkpoint().start;
+    // Its weights are not zero, so that the terms which a control multiplies are compared too.
+    Policy untrained = blank_policy(model_, train_defaults(model_));
+    float angle = 0;
+    for (Policy::Layer& layer : untrained.layers) {
+      for (std::vector<float>& row : layer.weight)
+        std::ranges::generate(row, [&] { return 0.3F * std::sin(++angle); });
+      std::ranges::generate(layer.bias, [&] { return 0.3F * std::sin(++angle); });
+    }
 
     int count = 0;
     const auto replay = [&](const Episode& episode) {

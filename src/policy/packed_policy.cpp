@@ -90,8 +90,12 @@ Policy fit_to(ModelRef model, Policy policy) {
   }
   require_count("outputs", policy.control_size(), type.control_names);
   const std::vector<Range> bounds = read_bounds(model);
-  for (std::vector<float>* controls : {&output.low, &output.high, &output.choices})
-    clip_controls(model, bounds, *controls);
+  clip_controls(model, bounds, output.low);
+  clip_controls(model, bounds, output.high);
+  // Fields may have changed the choices. The policy's own order holds if they are still the same.
+  std::vector<float> choices(type.choice_count);
+  if (policy.discrete()) type.choices(model.data(), choices.data());
+  if (!std::ranges::is_permutation(choices, output.choices)) output.choices = choices;
   return policy;
 }
 

@@ -81,7 +81,7 @@ void Grid::set(int column, int row, float value) {
 float Grid::at(int column, int row) const { return floats()[index(column, row)]; }
 
 void Grid::check() const {
-  require_between("the number of columns", columns_, 1, limit::grid_side);
+  if (columns_ == 0) throw InputError("the grid is empty, but must be loaded or assigned");
   require_between("resolution", resolution, 1 / limit::magnitude, limit::magnitude);
   require_between("origin_x", origin_x, -limit::magnitude, limit::magnitude);
   require_between("origin_y", origin_y, -limit::magnitude, limit::magnitude);

@@ -66,8 +66,19 @@ Policy adopt_policy(const AnyModel& model, const Policy& policy) {
   const auto tables = model.tables();
   adopted.task = model.name();
   adopted.fields = {fields.begin(), fields.end()};
+  // A file cannot hold infinity, and such a field is a default that says "no limit".
+  std::erase_if(adopted.fields, [](const auto& field) { return !std::isfinite(field.second); });
   adopted.tables = {tables.begin(), tables.end()};
   return adopted;
+}
+
+Policy with_bounds_of(const AnyModel& model, const Policy& policy) {
+  Policy result = fit_to(model, policy);
+  if (policy.fields.empty() || adopt_policy(model, policy).fields == policy.fields) return result;
+  const Policy::Output own = output_scaling(model);
+  result.output.low = own.low;
+  result.output.high = own.high;
+  return result;
 }
 
 TrainerOptions with_shape_of(const Policy& policy, TrainerOptions options) {

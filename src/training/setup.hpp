@@ -19,4 +19,7 @@ TrainerOptions with_shape_of(const Policy& policy, TrainerOptions options);
 /// Checks the options that a search does not.
 const TrainerOptions& checked(const ModelType& type, const TrainerOptions& options);
 
+/// If the fields differ from those that it was trained with, it may use all of the new bounds.
+Policy with_bounds_of(const AnyModel& model, const Policy& policy);
+
 }  // namespace cem::detail

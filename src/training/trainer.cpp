@@ -78,8 +78,16 @@ class AnyTrainer::Training {
     if (checkpoint.phase == Phase::exploring && !explorers_)
       refuse("searches", options_.searches, "above 1 for a checkpoint that is exploring");
     phase_ = checkpoint.phase;
-    champion_ = checkpoint.champion;
     restore(current(), checkpoint);
+    if (!checkpoint.champion) return;
+    // The model's code may have been edited, and then the stored score would be unbeatable or
+    // false. A smaller difference is rounding, on another back end.
+    const Validation& stored = checkpoint.champion->validation;
+    const Validation now = challenge(champion_, checkpoint.champion->weights);
+    const auto near = [](double a, double b) { return std::abs(a - b) <= 1e-3 * std::abs(b); };
+    if (near(now.cost, stored.cost) && near(now.violation, stored.violation) &&
+        near(now.success_rate.value_or(0), stored.success_rate.value_or(0)))
+      champion_ = checkpoint.champion;
   }
 
   [[nodiscard]] Checkpoint checkpoint() const {
@@ -235,7 +243,7 @@ AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options)
 
 AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Policy& start)
     : training_(std::make_unique<Training>(model, with_shape_of(start, options),
-                                           adopt_policy(model, start))) {
+                                           adopt_policy(model, with_bounds_of(model, start)))) {
   training_->validate_start();
 }
 

@@ -149,6 +149,17 @@ def test_a_named_model_serves_a_policy_and_a_checkpoint(cem, robot, trained):
     assert "model's header" in cem.refusal("export", trained, "--out", robot)
 
 
+def test_a_resumed_run_is_scored_by_the_model_as_it_is_now(cem):
+    cem.run("new", "robot")
+    edit(Path("robot.hpp"), "goal = 1", "goal = 1, no_limit = INFINITY")
+    edit(Path("robot.hpp"), "goal,", "goal, no_limit,")
+    job = ("train", "robot.hpp", *QUICK, "--iterations", 10, "--out", "p.json")
+    before = cem.json(*job, "--checkpoint", "p.ckpt")["validation"]["cost"]
+    assert "did you mean 'robot.hpp'?" in cem.refusal("train", "robot")
+    edit(Path("robot.hpp"), "s.x - goal", "s.x - goal - 100")
+    assert cem.json(*job, "--resume", "p.ckpt")["validation"]["cost"] > 10 * before
+
+
 def test_changed_fields_are_reported(cem, robot, trained):
     before = cem.json("eval", trained, "--model", robot)["cost"]
     edit(trained, '"mass"', '"weight"')

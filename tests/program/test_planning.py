@@ -213,6 +213,7 @@ def test_a_policy_is_not_run_on_the_wrong_map_by_mistake(cem):
     brief = ["--iterations", 1, "--searches", 1, "--set", "steps=3", "--out", "policy.json"]
     cem.json("train", "diffdrive", *brief, "--set", "map=" + write("map.csv", "7"))
     assert "add --set map=FILE" in cem.refusal("eval", "policy.json")
+    assert "add --set map=FILE" in cem.refusal("train", "--from", "policy.json")
     assert cem.json("eval", "policy.json", "--set", "map=map.csv")["episodes"] == 1000
 
 

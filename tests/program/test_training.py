@@ -159,6 +159,32 @@ def test_a_resume_that_does_not_fit_is_named_and_touches_no_file(cem, arguments,
     assert snapshot() == before
 
 
+def test_repeating_a_command_does_not_destroy_its_unfinished_run(cem):
+    command = (*RUN, "--iterations", 1e9, "--time-budget", 0.01, *outputs("run"))
+    cem.json(*command)
+    before = snapshot()
+    assert "add --resume run.ckpt" in cem.refusal(*command)
+    assert "a policy, not a checkpoint" in cem.refusal(*RUN, "--checkpoint", "run.json")
+    assert snapshot() == before
+
+
+def test_a_policy_may_grow_into_wider_bounds(cem):
+    cem.json("train", "pendulum", *SMALL, "--iterations", 2, "--out", "weak.json")
+    cem.json(
+        "train",
+        "--from",
+        "weak.json",
+        *SMALL,
+        "--iterations",
+        2,
+        "--set",
+        "max_torque=6",
+        "--out",
+        "strong.json",
+    )
+    assert json.loads(Path("strong.json").read_text())["output"]["high"] == [6]
+
+
 def test_damaged_checkpoints_are_named(cem):
     cem.json(*RUN, "--iterations", 5, *outputs("run"))
     good = Path("run.ckpt").read_text()

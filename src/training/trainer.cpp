@@ -84,9 +84,11 @@ class AnyTrainer::Training {
     // false. A smaller difference is rounding, on another back end.
     const Validation& stored = checkpoint.champion->validation;
     const Validation now = challenge(champion_, checkpoint.champion->weights);
-    const auto near = [](double a, double b) { return std::abs(a - b) <= 1e-3 * std::abs(b); };
+    const auto near = [](std::optional<double> a, std::optional<double> b) {
+      return std::abs(a.value_or(0) - b.value_or(0)) <= 1e-3 * std::abs(b.value_or(0));
+    };
     if (near(now.cost, stored.cost) && near(now.violation, stored.violation) &&
-        near(now.success_rate.value_or(0), stored.success_rate.value_or(0)))
+        near(now.success_rate, stored.success_rate))
       champion_ = checkpoint.champion;
   }
 

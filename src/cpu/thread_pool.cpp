@@ -1,9 +1,19 @@
 #include "cpu/thread_pool.hpp"
 
+#include <pthread.h>
+
 #include <chrono>
+#include <memory>
 
 namespace cem::detail {
 namespace {
+
+/// Changes in the child of each fork. Unlike `getpid`, it needs no system call.
+std::uint32_t forks_so_far() {
+  static std::uint32_t forks = 0;  // written only while the child has one thread
+  [[maybe_unused]] static const int counting = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks;
+}
 
 /// Spins for about as long as sleeping and waking would take. Returns whether `ready` came true.
 template <class Condition>
@@ -18,11 +28,9 @@ bool spin_until(const Condition& ready) {
 
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) : shares_(threads) {
+ThreadPool::ThreadPool(int threads) : shares_(threads), forks_seen_(forks_so_far()) {
   try {
-    for (int thread = 1; thread < threads; ++thread) {
-      workers_.emplace_back([this, thread] { serve(thread); });
-    }
+    start();
   } catch (...) {
     stop();
     throw;
@@ -31,7 +39,22 @@ ThreadPool::ThreadPool(int threads) : shares_(threads) {
 
 ThreadPool::~ThreadPool() { stop(); }
 
+void ThreadPool::start() {
+  for (int thread = 1; thread < size(); ++thread)
+    workers_.emplace_back([this, thread] { serve(thread); });
+}
+
+bool ThreadPool::forget_inherited_workers() {
+  if (forks_seen_ == forks_so_far()) return false;
+  forks_seen_ = forks_so_far();
+  // Their handles may by now name other threads, so they can be neither joined nor detached.
+  for (std::thread& worker : workers_) std::construct_at(&worker);
+  workers_.clear();
+  return true;
+}
+
 void ThreadPool::stop() {
+  forget_inherited_workers();
   stopping_ = true;
   ++loops_started_;
   loops_started_.notify_all();
@@ -43,6 +66,7 @@ void ThreadPool::for_each(int count, Task task) {
     for (int index = 0; index < count; ++index) task(index, 0);
     return;
   }
+  if (forget_inherited_workers()) start();
   task_ = &task;
   unfinished_ = count;
   const auto boundary = [&](int thread) {

@@ -13,6 +13,8 @@ namespace cem::detail {
 ///
 /// Each thread starts on its own share of a loop, so that it meets the same data from one loop to
 /// the next, and then takes from the others'. The caller never waits for a worker to wake.
+///
+/// A child of `fork` inherits no workers, so its first loop starts new ones.
 class ThreadPool {
  public:
   /// `thread` is in [0, size()), for indexing scratch memory. A task must not throw.
@@ -37,10 +39,14 @@ class ThreadPool {
 
   void work(int thread);
   void serve(int thread);
+  void start();
   void stop();
+  /// Returns whether the process has forked since they started.
+  bool forget_inherited_workers();
 
   std::vector<Share> shares_;
   std::vector<std::thread> workers_;
+  std::uint32_t forks_seen_;
   const Task* task_ = nullptr;
   std::atomic<bool> stopping_;
   alignas(64) std::atomic<std::uint32_t> loops_started_;

@@ -16,6 +16,20 @@ namespace cem {
 /// A span that it returns is valid until the next `ask` or `tell`.
 class Optimizer {
  public:
+  /// All that has changed since construction.
+  struct Snapshot {
+    std::vector<float> mean, stddev;
+    /// Empty for a diagonal covariance.
+    std::vector<double> covariance;
+    std::vector<float> factor;
+    std::vector<float> best;
+    double best_cost = 0;
+    std::int64_t invalid = 0;
+    int iterations = 0;
+    bool converged = false;
+    bool asked = false;
+  };
+
   /// Starts from a Gaussian with this mean and standard deviation in each coordinate.
   Optimizer(const std::vector<float>& mean, const std::vector<float>& stddev,
             const OptimizerOptions& options = {});
@@ -48,6 +62,11 @@ class Optimizer {
   [[nodiscard]] std::int64_t invalid() const;
 
   [[nodiscard]] Backend backend() const;
+
+  [[nodiscard]] Snapshot snapshot() const;
+  /// Goes on exactly as the optimiser that gave the snapshot would, if both were made with the same
+  /// arguments. Throws InputError, and changes nothing, if it does not fit.
+  void restore(const Snapshot& snapshot);
 
  private:
   struct State;

@@ -45,6 +45,10 @@ int checked_dimension(const std::vector<float>& mean, const std::vector<float>& 
   return static_cast<int>(mean.size());
 }
 
+std::size_t matrix_size(const SearchView& view) {
+  return view.covariance == nullptr ? 0 : view.entry(1, 0, 0);
+}
+
 }  // namespace
 
 struct Optimizer::State {
@@ -52,7 +56,6 @@ struct Optimizer::State {
       : engine(make_engine(options)),
         search(*engine, options, {.dimension = dimension}),
         iteration_limit(options.iterations),
-
         sorted_costs(options.samples) {}
 
   std::unique_ptr<Engine> engine;
@@ -61,6 +64,7 @@ struct Optimizer::State {
 
   std::vector<double> sorted_costs;
   bool asked = false;
+  bool converged = false;
   std::vector<float> best;
   double best_cost = worst_cost;
 };
@@ -113,6 +117,7 @@ bool Optimizer::tell(std::span<const double> costs) {
   }
   state_->search.tell();
   state_->asked = false;
+  state_->converged = state_->search.converged();
 
   if (!std::isfinite(*leader)) return false;
   if (*leader < state_->best_cost) {
@@ -124,7 +129,7 @@ bool Optimizer::tell(std::span<const double> costs) {
 }
 
 bool Optimizer::done() const { return converged() || iterations() >= state_->iteration_limit; }
-bool Optimizer::converged() const { return state_->search.converged(); }
+bool Optimizer::converged() const { return state_->converged; }
 int Optimizer::iterations() const { return state_->search.iterations(); }
 
 std::span<const float> Optimizer::mean() const {
@@ -153,5 +158,44 @@ std::span<const float> Optimizer::best() const { return state_->best; }
 double Optimizer::best_cost() const { return state_->best_cost; }
 std::int64_t Optimizer::invalid() const { return state_->search.view().standing->invalid; }
 Backend Optimizer::backend() const { return state_->engine->backend(); }
+
+Optimizer::Snapshot Optimizer::snapshot() const {
+  const SearchView& view = state_->search.view();
+  return {.mean = {view.mean, view.mean + view.dimension},
+          .stddev = {view.stddev, view.stddev + view.dimension},
+          .covariance = {view.covariance, view.covariance + matrix_size(view)},
+          .factor = {view.factor, view.factor + matrix_size(view)},
+          .best = state_->best,
+          .best_cost = best_cost(),
+          .invalid = invalid(),
+          .iterations = iterations(),
+          .converged = converged(),
+          .asked = state_->asked};
+}
+
+void Optimizer::restore(const Snapshot& snapshot) {
+  const SearchView& view = state_->search.view();
+  const auto require_length = [](std::string_view name, std::size_t length, std::size_t wanted) {
+    if (length != wanted) refuse(concat("the length of the snapshot's ", name), length, wanted);
+  };
+  require_length("mean", snapshot.mean.size(), view.dimension);
+  require_length("stddev", snapshot.stddev.size(), view.dimension);
+  require_length("best", snapshot.best.size(), view.dimension);
+  require_length("covariance", snapshot.covariance.size(), matrix_size(view));
+  require_length("factor", snapshot.factor.size(), matrix_size(view));
+  require_between("the snapshot's iterations", snapshot.iterations, 0, limit::iterations);
+
+  std::ranges::copy(snapshot.mean, view.mean);
+  std::ranges::copy(snapshot.stddev, view.stddev);
+  std::ranges::copy(snapshot.covariance, view.covariance);
+  std::ranges::copy(snapshot.factor, view.factor);
+  view.settings->iteration = snapshot.iterations;
+  view.standing->invalid = snapshot.invalid;
+  state_->best = snapshot.best;
+  state_->best_cost = snapshot.best_cost;
+  state_->converged = snapshot.converged;
+  state_->asked = false;
+  if (snapshot.asked) ask();
+}
 
 }  // namespace cem

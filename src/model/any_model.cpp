@@ -18,6 +18,16 @@ std::string default_name(const detail::ModelType& type) {
   return lower_case ? "::" + type.name : type.name;
 }
 
+/// Allocates only to refuse, as a control loop may set many fields before each plan.
+template <class Item>
+const Item& named(const std::vector<Item>& items, std::string_view kind, std::string_view name) {
+  if (const auto found = std::ranges::find(items, name, &Item::name); found != items.end())
+    return *found;
+  std::vector<std::string> names(items.size());
+  std::ranges::transform(items, names.begin(), &Item::name);
+  return items[detail::find_name(kind, name, names)];
+}
+
 }  // namespace
 
 AnyModel::AnyModel(ModelRef model, const std::string& name)
@@ -36,9 +46,7 @@ std::vector<std::pair<std::string, double>> AnyModel::fields() const {
 }
 
 void AnyModel::set(std::string_view field, double value) {
-  std::vector<std::string> names(type_->fields.size());
-  std::ranges::transform(type_->fields, names.begin(), &detail::Field::name);
-  const detail::Field& target = type_->fields[detail::find_name("field", field, names)];
+  const detail::Field& target = named(type_->fields, "field", field);
   if (!std::isfinite(value)) detail::refuse(field, value, "finite");
   if (target.whole && value != std::floor(value)) detail::refuse(field, value, "a whole number");
   detail::require_between(field, value, target.lowest, target.highest);
@@ -59,9 +67,7 @@ std::vector<std::pair<std::string, std::string>> AnyModel::tables() const {
 }
 
 void AnyModel::load(std::string_view table, const std::filesystem::path& file) {
-  std::vector<std::string> names(type_->tables.size());
-  std::ranges::transform(type_->tables, names.begin(), &detail::TableField::name);
-  const detail::TableField& field = type_->tables[detail::find_name("table", table, names)];
+  const detail::TableField& field = named(type_->tables, "table", table);
   detail::with_context(detail::concat("field '", table, "'"), [&] {
     field.load(detail::TableAccess::in(data_.get(), field), file.c_str());
   });

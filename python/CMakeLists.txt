@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS PROTECT_STACK
   binding/episodes.cpp
+  binding/gil.cpp
   binding/model.cpp
   binding/module.cpp
   binding/optimizer.cpp

@@ -12,6 +12,8 @@
 #include <span>
 #include <vector>
 
+#include "binding/gil.hpp"
+
 namespace cem::python {
 
 namespace nb = nanobind;
@@ -36,18 +38,6 @@ using Output = nb::ndarray<nb::numpy, float>;
 Output array_of(std::vector<float> numbers, std::initializer_list<std::size_t> shape);
 Output copy_of(std::span<const float> numbers);
 Output rows_of(std::span<const float> numbers, std::size_t width);
-
-/// Runs work that touches no Python object.
-template <class Work>
-decltype(auto) without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
-
-/// Throws if a signal's handler does, as Ctrl-C's does. Needs the GIL.
-inline void check_signals() {
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
 
 void bind_episodes(nb::module_& module);
 void bind_model(nb::module_& module);

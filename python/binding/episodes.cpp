@@ -111,7 +111,7 @@ class Run {
   /// Taking the GIL from a busy thread takes milliseconds.
   void check_signals_now_and_then() {
     if (Clock::now() < next_check_) return;
-    const nb::gil_scoped_acquire acquired;
+    const WithGilAgain acquired;
     check_signals();
     next_check_ = Clock::now() + std::chrono::milliseconds(50);
   }

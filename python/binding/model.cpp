@@ -95,7 +95,7 @@ Pairs check_model(const Model& model) {
 }  // namespace
 
 void bind_model(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> released;
+  const nb::call_guard<WithoutGil> released;
   nb::class_<Model>(module, "Model")
       .def("name", [](const Model& model) { return model->name(); })
       .def("state_names", [](const Model& model) { return model->state_names(); })

@@ -11,8 +11,8 @@ namespace {
 /// A message may quote a file or a compiler, in bytes that are not UTF-8.
 template <class Exception>
 nb::handle bind_error(nb::module_& module, const char* name, const char* doc, nb::handle bases) {
-  PyObject* type =
-      PyErr_NewExceptionWithDoc(detail::concat("cemkit._core.", name).c_str(), doc, bases.ptr(), nullptr);
+  PyObject* type = PyErr_NewExceptionWithDoc(detail::concat("cemkit._core.", name).c_str(), doc,
+                                             bases.ptr(), nullptr);
   module.attr(name) = nb::handle(type);
   const auto translate = [](const std::exception_ptr& thrown, void* python_type) {
     try {

@@ -113,11 +113,11 @@ class Batch {
 }  // namespace
 
 void price_in_python(nb::handle price, const PlanBatch& batch) {
-  const nb::gil_scoped_acquire acquired;
+  const WithGilAgain acquired;
   const nb::object lent = nb::cast(Batch(batch));
   const std::unique_ptr<Batch, void (*)(Batch*)> expiry(nb::inst_ptr<Batch>(lent),
                                                         [](Batch* used) { used->expire(); });
-  price(lent);
+  call_back(price, lent);
 }
 
 void bind_simulator(nb::module_& module) {

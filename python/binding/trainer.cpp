@@ -60,9 +60,9 @@ class Training {
     Page page(*model_, model_->name());
     std::unique_lock turn(turns_);
     const auto between_steps = [&](const TrainingProgress& progress) {
-      const nb::gil_scoped_acquire acquired;
+      const WithGilAgain acquired;
       turn.unlock();
-      report(record_of(progress));
+      call_back(report, record_of(progress));
       turn.lock();
     };
     Record record = record_of(without_gil([&] { return page.train(trainer_, between_steps); }));
@@ -90,7 +90,7 @@ TrainerOptions options_for(const Model& model, const Record& keywords) {
 
 void bind_trainer(nb::module_& module) {
   using namespace nb::literals;
-  const nb::call_guard<nb::gil_scoped_release> released;
+  const nb::call_guard<WithoutGil> released;
   nb::class_<Checkpoint>(module, "Checkpoint",
                          "All that a trainer needs to go on exactly where another left off.")
       .def_static("load", &Checkpoint::load, "file"_a, released)

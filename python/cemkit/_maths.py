@@ -1,4 +1,4 @@
-"""What models need beyond NumPy. Each also takes plain numbers, so a model runs as Python too."""
+"""What models need beyond NumPy. Each also takes plain numbers."""
 
 from typing import Any
 

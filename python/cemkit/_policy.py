@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import File, Floats, floats, numbers, read_only, refuse_type
+from ._arguments import NOTHING, File, Floats, floats, numbers, read_only, refuse_type
 from ._options import Activation
 
 
@@ -48,6 +48,8 @@ def network_record(layers: Sequence[Layer], **vectors: ArrayLike | None) -> dict
     for name, default in defaults.items():
         given = vectors.get(name)
         record[name] = read_only(floats(name, default if given is None else given, (None,)))
+    if len(record["choices"]):
+        record |= dict.fromkeys(("output_offset", "output_scale", "low", "high"), NOTHING)
     return record
 
 

@@ -5,8 +5,12 @@ from typing import Annotated, Any, overload
 import numpy
 from numpy.typing import NDArray
 
-from cemkit import Error as Error, InputError as InputError
 
+class Error(RuntimeError):
+    """Something failed while running."""
+
+class InputError(Error, ValueError):
+    """An argument or a file was refused, and nothing has changed."""
 
 def version() -> str: ...
 

@@ -1,6 +1,9 @@
 #include <thrust/execution_policy.h>
 #include <thrust/sort.h>
 #include <thrust/system_error.h>
+#include <thrust/version.h>
+
+#include <cub/device/device_radix_sort.cuh>
 
 #include <algorithm>
 #include <cstddef>
@@ -9,6 +12,7 @@
 #include <vector>
 
 #include "cem/error.hpp"
+#include "cuda/check.hpp"
 #include "cuda/gpu.hpp"
 
 namespace cem::detail {
@@ -52,6 +56,7 @@ class Arena {
 
 Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
   Work sort = [this, keys, values, count, arena = std::make_shared<Arena>(*this)] {
+#if THRUST_VERSION >= 300000
     try {
       // The stable form of sort_by_key, because ties must go to the lower candidate number.
       thrust::stable_sort_by_key(thrust::cuda::par_nosync(*arena).on(stream()), keys, keys + count,
@@ -59,6 +64,24 @@ Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
     } catch (const thrust::system_error& error) {
       throw Error(std::string("sorting on the GPU failed: ") + error.what());
     }
+#else
+    // Older Thrust waits for the stream as it copies its result back, which no graph can capture.
+    // This is the sort that it would call.
+    std::size_t room = 0;
+    const auto sort_pairs = [&](char* scratch, int* sorted) {
+      CEM_CUDA(cub::DeviceRadixSort::SortPairs(scratch, room, keys,
+                                               reinterpret_cast<std::uint32_t*>(sorted + count),
+                                               values, sorted, count, 0, 32, stream()));
+    };
+    const std::size_t bytes = sizeof(int) * count;
+    char* sorted = arena->allocate(2 * bytes);
+    sort_pairs(nullptr, reinterpret_cast<int*>(sorted));
+    char* scratch = arena->allocate(room);
+    sort_pairs(scratch, reinterpret_cast<int*>(sorted));
+    copy(values, sorted, bytes);
+    arena->deallocate(scratch, room);
+    arena->deallocate(sorted, 2 * bytes);
+#endif
   };
   sort();
   wait();

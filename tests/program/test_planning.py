@@ -22,7 +22,17 @@ def test_each_method_and_splines_solve_a_task(cem):
     options = [["--method", method] for method in ("cem", "icem", "mppi")] + [["--knots", 4]]
     runs = [
         cem.json(
-            "plan", "learned", "--episodes", 3, "--temperature", 0.05, "--method", "cem", *more
+            "plan",
+            "learned",
+            "--episodes",
+            3,
+            "--temperature",
+            0.05,
+            "--method",
+            "cem",
+            "--knots",
+            0,
+            *more,
         )
         for more in options
     ]
@@ -42,7 +52,8 @@ def test_rate_limits_delay_and_period_show_in_the_run(cem):
     cem.json("plan", "diffdrive", "--episodes", 1, "--steps", 20, *flags, "--out", "run.csv")
     speeds, turns = column("speed"), column("turn")
     assert len(speeds) == 40
-    assert speeds[:3] == turns[:3] == [0, 0, 0] and turns[3] != 0
+    assert speeds[:3] == turns[:3] == [0, 0, 0]
+    assert turns[3] != 0
     assert 0.0005 < max(abs(b - a) for a, b in pairwise(speeds)) <= 0.001
 
 
@@ -102,7 +113,7 @@ def test_an_initial_plan_and_candidates_come_from_files(cem):
     )
     several = write("several.csv", "candidate,force\n1,10\n1,9\n2,-1\n")
     assert first_force("--candidates", several, "--iterations", 1) == -1
-    assert "several plans" in cem.refusal("plan", "cartpole", "--initial-plan", several)
+    assert "plans in several.csv is 2" in cem.refusal("plan", "cartpole", "--initial-plan", several)
 
 
 def test_rollout_applies_the_given_controls(cem):
@@ -116,6 +127,16 @@ def test_rollout_applies_the_given_controls(cem):
     assert "a file that this command does not read" in cem.refusal(
         "rollout", "diffdrive", "--controls", controls, "--out", controls
     )
+
+
+def test_rollout_replays_a_saved_run(cem):
+    planned = cem.json("plan", "racecar", "--episodes", 1, "--steps", 9, "--out", "run.csv")
+    assert cem.json("rollout", "racecar", "--controls", "run.csv")["cost"] == planned["cost"]
+
+
+def test_a_delay_of_part_of_a_step_is_simulated(cem):
+    cem.json("plan", "pendulum", "--episodes", 1, "--steps", 2, "--delay", 0.02, "--out", "run.csv")
+    assert [torque == 0 for torque in column("torque")] == [True] * 2 + [False] * 8
 
 
 def map_cost(cem, *flags):
@@ -144,6 +165,7 @@ def map_cost(cem, *flags):
         "0,1,2\n3.5,4,5\n",
         "\ufeff0, 1, 2\r\n\r\n3.5, 4, 5,\r\n,,\r\n",
         "Karte der Halle\n0;1;2\n3,5;4;5\n",
+        "  0  1  2\n3.5  4  5\n",
         "0\t1\t2\n3.5\t4\t5",
         '"0","1","2"\n"3,5","4","5"',
         "0.0e+00 1.0e+00 2.0e+00\n3.5e+00 4.0e+00 5.0e+00\n",
@@ -168,7 +190,11 @@ def test_a_map_may_be_named_in_a_settings_file(cem):
         ("diffdrive map", "0,1\n2\n", "bad.csv:2: the number of cells is 1, but must be 2"),
         ("diffdrive map", "0,1\n2,nan\n", "bad.csv:2: cell 2 is 'nan'"),
         ("diffdrive map", ",0,1\n0,5,5\n1,5,5\n", "bad.csv:1: cell 1 is ''"),
-        ("diffdrive map", "0,1,2,3\n5,5,5,5\n", "bad.csv:1: 0, 1, 2 and so on could be a header"),
+        ("diffdrive map", "0,1,2,3\n5,5,5,5\n", "the first row counts up"),
+        ("diffdrive map", "1,5\n2,5\n3,5\n4,5\n", "the first column counts up"),
+        ("diffdrive map", "x,y,cost\n0,0,5\n", "line 1 is a header"),
+        ("racecar track", "x,y\n0,5400000.1\n0,5400000.2\n", "y would be off by up to 0.2"),
+        ("racecar track", "# x y t\n0 0 1700000000\n0 1 1700000010\n", "time would be off"),
         ("diffdrive map", "", "found no row of numbers"),
         ("racecar track", "x,y\n", "no row below it"),
         ("racecar track", "x,z\n1,2", "no column 'y'"),
@@ -179,7 +205,15 @@ def test_a_map_may_be_named_in_a_settings_file(cem):
 def test_a_bad_table_is_refused_with_its_cause(cem, field, text, message):
     task, name = field.split()
     refusal = cem.refusal("plan", task, "--set", f"{name}={write('bad.csv', text)}")
-    assert f"field '{name}'" in refusal and message in refusal
+    assert f"field '{name}'" in refusal
+    assert message in refusal
+
+
+def test_a_policy_is_not_run_on_the_wrong_map_by_mistake(cem):
+    brief = ["--iterations", 1, "--searches", 1, "--set", "steps=3", "--out", "policy.json"]
+    cem.json("train", "diffdrive", *brief, "--set", "map=" + write("map.csv", "7"))
+    assert "add --set map=FILE" in cem.refusal("eval", "policy.json")
+    assert cem.json("eval", "policy.json", "--set", "map=map.csv")["episodes"] == 1000
 
 
 def test_a_table_is_never_overwritten(cem):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import refuse
+from ._arguments import refuse, refuse_type
 from ._tables import Mlp
 from ._traced import Traced, arithmetic, number, traceable
 
@@ -75,6 +75,12 @@ class Canvas:
             refuse("the number of coordinates", len(flat), "an x and a y for each corner")
         self._shape(f"polygon({{{{{slots(len(flat))}}}}}", flat, tone)
 
+    def grid(self, grid: GridField, tone: str = "obstacle") -> None:
+        self._shape(f"grid({_member_of(grid, GridField)}", (), tone)
+
+    def path(self, path: PathField, width: Any = 0, tone: str = "guide") -> None:
+        self._shape(f"path({_member_of(path, PathField)}, {{}}", (width,), tone)
+
     def view(self, x: tuple[Any, Any], y: tuple[Any, Any]) -> None:
         (left, right), (bottom, top) = x, y
         self._call("view({{{}, {}}}, {{{}, {}}})", (left, right, bottom, top))
@@ -95,6 +101,7 @@ class Canvas:
 
 class GridField:
     def __init__(self, member: str):
+        self._member = member
         self.nearest = arithmetic(f"{member}.nearest({{}}, {{}})")
         self.bilinear = arithmetic(f"{member}.bilinear({{}}, {{}})")
         self.origin = Traced(f"{member}.origin_x"), Traced(f"{member}.origin_y")
@@ -123,6 +130,14 @@ class PathField:
 
     def _call(self, method: str, *operands: Any) -> Traced:
         return Traced(f"{self._member}.{method}({slots(len(operands))})", *map(number, operands))
+
+
+def _member_of(table: Any, kind: type[GridField | PathField]) -> str:
+    if not isinstance(table, kind):
+        refuse_type(
+            "the table", table, f"a field that holds a {kind.__name__.removesuffix('Field')}"
+        )
+    return table._member
 
 
 def mlp_field(member: str, mlp: Mlp, has_context: bool) -> Callable[..., Any]:

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -55,7 +56,9 @@ def test_a_wheel_of_the_last_commit_runs_in_a_clean_environment(tmp_path):
     clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     venv = tmp_path / "venv"
     output_of(sys.executable, "-m", "venv", venv, env=clean)
-    # A build folder of the usual name lets ccache reuse what the checkout has compiled.
+    # With the usual compiler and build folder, ccache can reuse what the checkout has compiled.
+    if shutil.which("ccache"):
+        clean = {"CXX": "c++", "CMAKE_CXX_COMPILER_LAUNCHER": "ccache", **clean}
     building = ["wheel", "--no-deps", "--config-settings=build-dir=build", f"git+file://{ROOT}"]
     output_of(venv / "bin/pip", *building, env=clean)
     output_of(venv / "bin/pip", "install", *tmp_path.glob("cemkit-*.whl"), env=clean)

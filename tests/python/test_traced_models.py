@@ -118,6 +118,8 @@ class Rover(cemkit.Model):
         canvas.circle(*self.goal, 0.123, "goal")
         canvas.box(s.new, 0, 1, 1, 0)
         canvas.polygon([(0, 0), (s.new, 1), (1, 0)])
+        canvas.grid(self.terrain)
+        canvas.path(self.route, 0.5)
         canvas.marker(s.new, 0)
         canvas.goal(*self.goal)
 
@@ -148,8 +150,8 @@ def test_every_part_reaches_the_engine(rover):
     assert len({*run.recorded[0].states[0]}) == 4
     assert "0.123" in run.page.html
     rover.µ = 0.5
-    costs = cemkit.run_open_loop(rover, [1], starts=[[0] * 4] * 2, record=True).recorded
-    assert costs[0].cost != costs[1].cost
+    first, second = cemkit.run_open_loop(rover, [1], starts=[[0] * 4] * 2, record=True).recorded
+    assert first.cost != second.cost
 
 
 def test_fields_change_with_no_compiler(rover, monkeypatch):

@@ -135,7 +135,7 @@ class Model(metaclass=_Compiling):
         return f"<Model {self._fields.native.name()} {self.fields}>"
 
 
-class _Loaded(Model):
+class LoadedModel(Model):
     """A built-in task, or the model in a header."""
 
     def __init__(self, source: str, include_folders: Sequence[File]):
@@ -163,6 +163,10 @@ class _Members:
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(self._model, f"{self._name}.{name}", value)
 
+    def __repr__(self) -> str:
+        fields = self._model.fields.items()
+        return repr({name: value for name, value in fields if name.startswith(f"{self._name}.")})
+
 
 ModelLike: TypeAlias = Model | type[Model] | File
 
@@ -171,7 +175,7 @@ def load_model(source: File, /, *, include_folders: Sequence[File] = (), **field
     """A built-in task by name, or the model in "robot.hpp" or "robot.hpp:Struct"."""
     if not isinstance(source, str | os.PathLike):
         refuse_type("the model", source, "a cemkit.Model, the name of a task, or a header's path")
-    model = _Loaded(os.fspath(source), include_folders)
+    model = LoadedModel(os.fspath(source), include_folders)
     for name, value in fields.items():
         setattr(model, name, value)
     return model

@@ -12,6 +12,8 @@ import cemkit
 from cemkit import _options
 
 ROOT = Path(__file__).parents[2]
+# Read before the tests move the cache folder, which ccache and pip share.
+USERS_ENVIRONMENT = dict(os.environ)
 # What the C and C++ runtimes consist of.
 RUNTIME = re.compile(r"linux-vdso|.*ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
 
@@ -53,7 +55,7 @@ def test_the_package_needs_only_numpy_and_the_runtimes(python):
 
 @pytest.mark.usefixtures("_slow")
 def test_a_wheel_of_the_last_commit_runs_in_a_clean_environment(tmp_path):
-    clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    clean = {name: value for name, value in USERS_ENVIRONMENT.items() if name != "PYTHONPATH"}
     venv = tmp_path / "venv"
     output_of(sys.executable, "-m", "venv", venv, env=clean)
     # With the usual compiler and build folder, ccache can reuse what the checkout has compiled.

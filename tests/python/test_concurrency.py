@@ -40,8 +40,7 @@ def test_tables_and_options_may_change_while_another_thread_plans():
     assert np.isfinite(planning.result()).all()
 
 
-def test_other_threads_run_during_a_call():
-    """The waiting thread can interrupt an endless run only if it gets the GIL."""
+def test_another_thread_may_interrupt_training():
     trainer = cemkit.Trainer("navigate", iterations=10**9, validation_episodes=16)
     with ThreadPoolExecutor(1) as pool:
         training = pool.submit(trainer.run)
@@ -105,15 +104,16 @@ def test_a_planner_that_was_busy_at_a_fork_says_so(python):
 
 
 def test_ctrl_c_ends_each_long_job(python):
+    """A thread sends it, which it can only if the job has released the GIL."""
     printed = python("""
-        import signal
+        import os, signal, threading
         import cemkit
 
         trainer = cemkit.Trainer("navigate", iterations=10**9, validation_episodes=16)
         trainer.step()
         policy = trainer.result().policy
         endless = cemkit.load_model("cartpole", steps=10**6)
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         for job in (
             trainer.run,
             lambda: trainer.run(page=True),
@@ -124,7 +124,7 @@ def test_ctrl_c_ends_each_long_job(python):
             lambda: cemkit.run_open_loop("pendulum", [0] * 1000, episodes=10**9),
         ):
             try:
-                signal.setitimer(signal.ITIMER_REAL, 0.2)
+                threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
                 job()
             except KeyboardInterrupt:
                 print("ended", end=" ")

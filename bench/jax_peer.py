@@ -79,7 +79,7 @@ def scrambled(count: int) -> Array:
     """The numbers in [0, 1) that cem-bench makes its map and its network from."""
     with jax.ensure_compile_time_eval():
         mixed = jnp.arange(1, count + 1, dtype=jnp.uint32) * jnp.uint32(2654435761)
-        return ((mixed ^ mixed >> 15) * jnp.uint32(2246822519) >> 8) * 2.0**-24
+        return jnp.ldexp((mixed ^ mixed >> 15) * jnp.uint32(2246822519) >> 8, -24)
 
 
 def diffdrive_costs(controls: Array, unroll: int) -> Array:

@@ -6,9 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build git libxsimd-dev libeigen3-dev nlohmann-json3-dev
   libcli11-dev libtomlplusplus-dev libcpp-httplib-dev pkg-config)
-# shellcheck disable=SC2034
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-venv qemu-user chromium
-  fonts-dejavu-core)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-venv python3-dev qemu-user
+  chromium fonts-dejavu-core)
 
 # Installs those of the packages that are missing. Without apt, or where it has no such package,
 # CMake fetches the library or says what it lacks.
@@ -42,6 +41,13 @@ configure() {
   install_packages "${build_packages[@]}"
   if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
   cmake -S . -B "$folder" "${generator[@]}" --log-level=NOTICE "$@"
+}
+
+# Configures `build` with the tests, the benchmarks and the Python package.
+configure_for_tests() {
+  install_packages "${test_packages[@]}"
+  install_python_packages python
+  configure build -DCEMKIT_TESTS=ON -DCEMKIT_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 }
 
 # build FOLDER [TARGET]

@@ -118,5 +118,17 @@ TEST_P(Allocation, NorWithEveryFeatureOn) {
   }
 }
 
+TEST(Actor, NeedsNoMemoryAfterSetUp) {
+  cem::Policy policy = amplifier(1);
+  for (const bool discrete : {false, true}) {
+    if (discrete) policy.output = {.choices = {5, 7}};
+    cem::Actor actor(policy);
+    const long after_set_up = allocations;
+    const float control = actor.act(std::array{-2.0F, 0.0F})[0];
+    EXPECT_EQ(allocations - after_set_up, 0);
+    EXPECT_EQ(control, discrete ? 7 : -2);
+  }
+}
+
 }  // namespace
 }  // namespace test

@@ -66,7 +66,9 @@ const std::map<std::string, Gpu::RolloutKernel>& rollout_kernels() {
       KERNEL(PlanKernel<Rover>),
       KERNEL(PlanKernel<CartPoleBalance>),
       KERNEL(EpisodeKernel<Surveyor, FixedShape<2, L{1, linear}>>),
-#include "emulator/policy_kernels.inc"
+      NETWORK(Shuttle, 6, L{3, linear}),
+      NETWORK(Shuttle, 23, L{4, leaky_relu}, L{3, linear}),
+
       NETWORK(Calculator, 2, L{1, linear}),
       NETWORK(DoubleIntegrator, 3, L{1, linear}),
       NETWORK(Point, 26, L{4, leaky_relu}, L{2, linear}),

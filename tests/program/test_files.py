@@ -40,7 +40,7 @@ def test_cases_as_people_save_them(cem, policy, text):
     [
         ("", "found no header"),
         ("1,2,3,4,5\n", "found no header"),
-        (CASES.splitlines()[0], "no case below it"),
+        (CASES.splitlines()[0], "no row below it"),
         (CASES.replace("heading", "haeding"), "cases.csv:1: the header has no column 'heading'"),
         (CASES.replace("goal_y", "goal_y,x"), "more than one column 'x'"),
         (CASES.replace("goal_y", "goal_y,dt"), "column 'dt' is a field of the model"),

@@ -19,6 +19,7 @@ Setting = dict[str, float | str]
 # Each task's extra flags. Its horizon is its own.
 TASKS = {
     "navigate": [],
+    "navigate-classic": [],
     "cartpole": [],
     "pendulum": [],
     "diffdrive": [],
@@ -26,7 +27,11 @@ TASKS = {
     "quadrotor": ["--plant", "mass=1.1"],
     "learned": [],
     "mountain-car": [],
+    "cartpole-balance": [],
+    "acrobot": [],
 }
+# A discrete control changes only when its noise passes halfway to the next choice.
+SPREAD_FACTORS = {"cartpole-balance": 4, "acrobot": 4}
 SHARED: dict[str, list[float]] = {
     "iterations": [1, 2, 4],
     "spread": [0.1, 0.25, 0.5, 1],
@@ -114,6 +119,8 @@ def search(program: Path, task: str, method: str) -> list[object]:
     """The row's cells: the rollouts, the successes, the cost and the setting."""
     for budget in BUDGETS:
         settings = [setting | {"rollouts": 1} for setting in draw_settings(method, budget)]
+        for setting in settings:
+            setting["spread"] = float(setting["spread"]) * SPREAD_FACTORS.get(task, 1)
         if (winner := tune(program, task, settings)) is None:
             continue
         final = drive(program, task, winner, 100, FINAL_SEED)

@@ -50,7 +50,7 @@ void Problem::reset() {
   history_.reset();
   start_.assign(type_->control_size(), 0);
   start_is_given_ = false;
-  proposed_ = 1;
+  proposed_ = 0;
   moment_ = {};
 }
 
@@ -89,12 +89,18 @@ void Problem::begin(Search& search, const Timing& timing, bool warm_start, const
   const bool warm = warm_start && has_planned() && !start_is_given_;
   const double spacing = knot_spacing(view);
   if (!warm_start && !start_is_given_) start_.assign(size, 0);
-  // The starting plan competes too, so that a call never trades it for a worse one.
-  proposals_.front().resize(view.controls.rows);
-  resample(start_, warm ? timing.elapsed_steps : 0, 1, proposals_.front(), size);
-  for (int slot = 0; slot < proposed_; ++slot)
+  const double shift = warm ? timing.elapsed_steps : 0;
+  resample(start_, shift, spacing, {view.mean + view.coordinate(index_, 0), dimension}, size);
+  // A feasible or a given plan must not be lost, so it competes. Any other warm start does not: it
+  // would hold the planner in a local optimum that the search drifts out of.
+  competing_ = proposed_;
+  if (start_is_given_ || view.constrained()) {
+    std::vector<float>& start = proposals_[competing_++];
+    start.resize(view.controls.rows);
+    resample(start_, shift, 1, start, size);
+  }
+  for (int slot = 0; slot < competing_; ++slot)
     resample(proposals_[slot], 0, spacing, {view.proposal(index_, slot), dimension}, size);
-  std::copy_n(view.proposal(index_, 0), dimension, view.mean + view.coordinate(index_, 0));
   const int kept = warm ? view.standing[index_].kept : 0;
   for (int slot = 0; slot < kept; ++slot) {
     const std::span elite(view.kept_elite(index_, slot), dimension);
@@ -108,7 +114,7 @@ void Problem::begin(Search& search, const Timing& timing, bool warm_start, const
   given.start = moment_;
   given.first_change = static_cast<float>(
       has_planned() ? std::min(timing.elapsed_steps, timing.period_steps) : timing.period_steps);
-  given.proposals = proposed_;
+  given.proposals = competing_;
 }
 
 void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan) {
@@ -137,7 +143,7 @@ void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan)
 /// The cheapest plan often hugs a constraint, and breaks it under other chance. Takes any other
 /// that does not, and returns what `Trial::report` does.
 int Problem::fall_back(const SearchView& view, const Outset& outset, AnyPlan& plan) {
-  for (int index = 0; index < 2 + proposed_; ++index) {
+  for (int index = 0; index < 2 + competing_; ++index) {
     write_finalist(view, index, challenger_.controls);
     if (challenger_.controls == chosen_.controls) continue;
     challenger_.price(outset);
@@ -152,7 +158,7 @@ int Problem::fall_back(const SearchView& view, const Outset& outset, AnyPlan& pl
 // round an obstacle goes through it, so the best candidate is a finalist too. So are the proposals,
 // if the search has seen only splines near them.
 int Problem::finalists(const SearchView& view) const {
-  return 2 + (view.knots() < view.steps ? proposed_ : 0);
+  return 2 + (view.knots() < view.steps ? competing_ : 0);
 }
 
 void Problem::write_finalist(const SearchView& view, int index,
@@ -171,7 +177,7 @@ void Problem::adopt(const SearchView& view, AnyPlan& plan) {
   history_.send(std::span(plan.controls).first(previous_.size()));
   start_ = plan.controls;
   start_is_given_ = false;
-  proposed_ = 1;
+  proposed_ = 0;
 }
 
 Outset Problem::last_outset(Outset rules) const {

@@ -23,7 +23,7 @@ class Problem {
   void set_applied_control(std::span<const float> control);
   void set_initial_plan(std::span<const float> controls);
   void add_candidate(std::span<const float> controls);
-  [[nodiscard]] int candidates() const { return proposed_ - 1; }
+  [[nodiscard]] int candidates() const { return proposed_; }
 
   /// Starts this problem's search. The bounds and the initial spread must be in place.
   void begin(Search& search, const Timing& timing, bool warm_start, const float* state);
@@ -50,8 +50,9 @@ class Problem {
   History history_;
   std::vector<float> start_;  // a plan of any length
   bool start_is_given_ = false;
-  std::vector<std::vector<float>> proposals_;  // the call's starting plan, then the caller's
-  int proposed_ = 1;
+  std::vector<std::vector<float>> proposals_;  // the caller's, and room for the starting plan
+  int proposed_ = 0;
+  int competing_ = 0;
 
   std::vector<float> state_;
   std::vector<float> previous_;

@@ -77,29 +77,29 @@ Layout layout_for(ModelRef model, const MpcOptions& options) {
                       !options.rate_limit.empty() || options.control_period > 0;
   const bool icem = options.method == Method::icem;
 
-  return {.compute = {options.backend, options.instruction_set, options.threads, 0,
-                      options.cuda_stream},
-          .samples = options.samples,
-          .elite_fraction = options.elite_fraction,
-          .covariance = options.covariance,
+  return {
+      .compute = {options.backend, options.instruction_set, options.threads, 0,
+                  options.cuda_stream},
+      .samples = options.samples,
+      .elite_fraction = options.elite_fraction,
+      .covariance = options.covariance,
 
-          .timed = options.deadline_ms > 0,
-          .spec = {.dimension = knots * type.control_size(),
-                   .problems = options.batch,
-                   .pricing = {Simulator::behind(model) == nullptr ? &type : nullptr, {}},
-                   .scenarios = rollouts(options.rollouts),
-                   .steps = options.horizon,
-                   .inputs = options.batch * (type.state_size() + type.control_size()),
-                   .plan = {type.state_size(), type.control_size(), type.choice_count, shaped},
-                   // One is the starting plan. Half of the population is always left for drawing.
-                   .proposals = std::min(1 + options.extra_candidates, options.samples / 2),
-                   .kept_share = icem ? options.keep_fraction : 0,
-                   // A full covariance learns its own correlations.
-                   .coloured =
-                       icem && options.colour > 0 && options.covariance == Covariance::diagonal},
-          .fresh_rollouts = noisy || members > 1
-                                ? rollouts(std::max(options.rollouts, fewest_fresh_rollouts))
-                                : 0};
+      .timed = options.deadline_ms > 0,
+      .spec = {.dimension = knots * type.control_size(),
+               .problems = options.batch,
+               .pricing = {Simulator::behind(model) == nullptr ? &type : nullptr, {}},
+               .scenarios = rollouts(options.rollouts),
+               .steps = options.horizon,
+               .inputs = options.batch * (type.state_size() + type.control_size()),
+               .plan = {type.state_size(), type.control_size(), type.choice_count, shaped},
+               // One is for the starting plan. Half of the population is always left for drawing.
+               .proposals = std::min(1 + options.extra_candidates, options.samples / 2),
+               .kept_share = icem ? options.keep_fraction : 0,
+               // A full covariance learns its own correlations.
+               .coloured =
+                   icem && options.colour > 0 && options.covariance == Covariance::diagonal},
+      .fresh_rollouts =
+          noisy || members > 1 ? rollouts(std::max(options.rollouts, fewest_fresh_rollouts)) : 0};
 }
 
 Variation variation_for(const MpcOptions& options) {

@@ -152,7 +152,7 @@ def test_a_named_model_serves_a_policy_and_a_checkpoint(cem, robot, trained):
 def test_a_resumed_run_is_scored_by_the_model_as_it_is_now(cem):
     cem.run("new", "robot")
     edit(Path("robot.hpp"), "goal = 1", "goal = 1, no_limit = INFINITY")
-    edit(Path("robot.hpp"), "goal,", "goal, no_limit,")
+    edit(Path("robot.hpp"), "goal, dt", "goal, no_limit, dt")
     job = ("train", "robot.hpp", *QUICK, "--iterations", 10, "--out", "p.json")
     before = cem.json(*job, "--checkpoint", "p.ckpt")["validation"]["cost"]
     assert "did you mean 'robot.hpp'?" in cem.refusal("train", "robot")

@@ -45,13 +45,13 @@ def _field(index: int, name: str, value: Any) -> Member:
         return Member(
             name, identifier, type="cem::Grid" if isinstance(value, Grid) else "cem::Path"
         )
-    if isinstance(value, bool | np.bool_):
-        return Member(name, identifier, type="bool")
     array = numbers(name, value)
     if not 1 <= array.size <= MOST_NUMBERS_IN_A_FIELD:
         rule = f"between 1 and {MOST_NUMBERS_IN_A_FIELD}; a cemkit.Grid holds more"
         refuse(f"the size of {name}", array.size, rule)
-    return Member(name, identifier, array.shape, "float")
+    return Member(
+        name, identifier, array.shape, "bool" if np.asarray(value).dtype == bool else "float"
+    )
 
 
 class _Header:

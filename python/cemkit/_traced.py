@@ -52,8 +52,14 @@ class Tracing(NDArrayOperatorsMixin):
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         if function is np.where and len(arguments) == 3:
             return select(*arguments)
+        refusal = f"a model cannot use np.{function.__name__} on its state, control or fields"
+        if function is np.nan_to_num:  # it would return objects unchanged
+            raise TypeError(f"{refusal}. Write cemkit.where(np.isfinite(x), x, 0)")
         plain: Any = np.empty(0)
-        return traceable(plain.__array_function__(function, (), arguments, options))
+        try:
+            return traceable(plain.__array_function__(function, (), arguments, options))
+        except (TypeError, AttributeError) as error:
+            raise TypeError(f"{refusal}, or not with these arguments: {error}") from error
 
 
 class Traced(Tracing):
@@ -126,10 +132,16 @@ def condition(value: Any) -> Traced:
     return Traced("{} != 0.0F", number(value), is_condition=True)
 
 
+def _is_condition(value: Any) -> bool:
+    return value.is_condition if isinstance(value, Traced) else isinstance(value, bool | np.bool_)
+
+
 def select(test: Any, yes: Any, no: Any) -> Any:
     def one(test: Any, yes: Any, no: Any) -> Any:
         if not isinstance(test, Traced):
             return yes if test else no
+        if _is_condition(yes) and _is_condition(no):
+            return _OR(_AND(test, yes), _AND(_NOT(test), no))
         return Traced("cem::where({}, {}, {})", condition(test), number(yes), number(no))
 
     return traceable(np.frompyfunc(one, 3, 1)(objects(test), objects(yes), objects(no)))
@@ -145,6 +157,15 @@ def _comparison(code: str) -> Callable[..., Any]:
 
 def _logic(code: str) -> Callable[..., Any]:
     return lambda *operands: Traced(code, *map(condition, operands), is_condition=True)
+
+
+def _bitwise(logic: Callable[..., Any]) -> Callable[..., Any]:
+    def rule(*operands: Any) -> Any:
+        if not all(map(_is_condition, operands)):
+            raise InputError("&, |, ^ and ~ take conditions, not numbers: write (x > 0) & (y != 0)")
+        return logic(*operands)
+
+    return rule
 
 
 def _power(base: Any, exponent: Any) -> Any:
@@ -185,8 +206,9 @@ RULES: dict[str, Callable[..., Any]] = {
     "fabs": arithmetic("cem::abs({})"),
     "sign": _of_numbers(lambda x: select(x > 0, 1, select(x < 0, -1, x))),
     "ceil": arithmetic("-cem::floor(-{})"),
-    "minimum": arithmetic("cem::min({}, {})"),
-    "maximum": arithmetic("cem::max({}, {})"),
+    # The engine's pass on a NaN in the first operand only.
+    "minimum": arithmetic("cem::where({1} != {1}, {1}, cem::min({0}, {1}))"),
+    "maximum": arithmetic("cem::where({1} != {1}, {1}, cem::max({0}, {1}))"),
     "clip": arithmetic("cem::clamp({}, {}, {})"),
     "hypot": arithmetic("cem::sqrt({0} * {0} + {1} * {1})"),
     "arcsin": arithmetic("cem::asin({})"),
@@ -208,10 +230,14 @@ RULES: dict[str, Callable[..., Any]] = {
     "not_equal": _comparison("{} != {}"),
     "isnan": _comparison("{0} != {0}"),
     "isfinite": _comparison("cem::abs({}) < INFINITY"),
-    **dict.fromkeys(("logical_and", "bitwise_and"), _AND),
-    **dict.fromkeys(("logical_or", "bitwise_or"), _OR),
-    **dict.fromkeys(("logical_xor", "bitwise_xor"), _XOR),
-    **dict.fromkeys(("logical_not", "invert"), _NOT),
+    "logical_and": _AND,
+    "logical_or": _OR,
+    "logical_xor": _XOR,
+    "logical_not": _NOT,
+    "bitwise_and": _bitwise(_AND),
+    "bitwise_or": _bitwise(_OR),
+    "bitwise_xor": _bitwise(_XOR),
+    "invert": _bitwise(_NOT),
 }
 # NumPy 1's name.
 RULES["true_divide"] = RULES["divide"]

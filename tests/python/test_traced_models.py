@@ -32,6 +32,8 @@ def formulas(x, y):
     yield from (np.linalg.norm(pair), (pair > 0.5).any(), np.all(pair > 0.5), sum(pair))
     yield from (*np.sin(np.array([x, y])), *np.maximum(np.concatenate([pair, [1]]), 0.5))
     yield from (cemkit.wrap_angle(10 * x), *cemkit.wrap_angle(10 * pair), np.minimum(x, np.inf))
+    yield from (np.maximum(0, x + np.nan), np.minimum(0, x + np.nan), np.maximum(x + np.nan, y))
+    yield from (cemkit.where(x < y, x > 0.5, True) & (y > 0.5), ~np.where(x < y, True, y > 0.5))
     total = np.zeros(2)
     total += pair
     total *= x
@@ -44,12 +46,13 @@ COUNT = len(list(formulas(0.3, 0.8)))
 class Formulas(cemkit.Model):
     state, control = f"out[{COUNT}]", "x y"
     bounds = 0, 1
+    mask = True, False
 
     def step(self, s, u):
         return list(formulas(*u))
 
     def cost(self, s, u):
-        return 0
+        return np.sum(~self.mask & (cemkit.array(u) > 0.5))
 
 
 def test_maths_agrees_with_numpy():
@@ -57,6 +60,7 @@ def test_maths_agrees_with_numpy():
     plan = cemkit.Mpc(Formulas).roll_out(np.zeros(COUNT), controls)
     # Single precision, through a few operations.
     assert_allclose(plan.states[1:], [list(formulas(*u)) for u in np.array(controls)], atol=5e-6)
+    assert plan.cost == 2
 
 
 def linear(weight):
@@ -265,6 +269,10 @@ def model_with(**parts):
         ({"state": "x x"}, ValueError, "twice"),
         ({"state": 'x";'}, ValueError, "Python attribute"),
         ({"state": 3}, TypeError, "state is 3"),
+        ({"cost": lambda self, s, u: self.gain & 1}, ValueError, "take conditions"),
+        ({"cost": lambda self, s, u: (s.x > 0) & u.u < 1}, ValueError, "take conditions"),
+        ({"cost": lambda self, s, u: np.nan_to_num(s.x)}, TypeError, "cannot use np.nan_to_num"),
+        ({"cost": lambda self, s, u: np.round(s.x)}, TypeError, "cannot use np.round"),
         ({"done": 3}, TypeError, "done is 3, but must be a method"),
     ],
 )

@@ -28,6 +28,13 @@ a model's state, control and fields have no value while it is traced. Write
     cemkit.array([x, y])    for  filling an array of floats
     self._count = 3         for  a count or an index: a name that begins with _ is a constant"""
 
+LOST_WRITE = """\
+an array of floats cannot be changed in place by a traced value, and this one is read afterwards.
+Write a = a + x for a += x, and return the result from a helper"""
+
+# A NaN with a payload of its own, which arithmetic keeps.
+OVERWRITTEN = np.uint32(0x7FCE3000).view(np.float32)
+
 
 class Tracing(NDArrayOperatorsMixin):
     """Routes Python's operators and NumPy's functions to the rules below."""
@@ -43,10 +50,12 @@ class Tracing(NDArrayOperatorsMixin):
             result = getattr(each, method)(*operands, **options)
         else:
             raise InputError(f"a model cannot use np.{ufunc.__name__}. It has: {', '.join(RULES)}")
-        # An array of floats cannot take the result, but `+=` then binds its name to the new one.
         if isinstance(out, np.ndarray) and out.dtype == object:
             out[...] = objects(result)
             result = out
+        elif isinstance(out, np.ndarray) and out.dtype.kind == "f":
+            # `+=` binds its name to the result. Any other name must not see the old numbers.
+            out[...] = OVERWRITTEN
         return traceable(result)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
@@ -120,6 +129,8 @@ def number(value: Any) -> Traced:
         refuse_type("a value", value, "one number")
     with np.errstate(over="ignore"):
         single = np.float32(value)
+    if abs(single).tobytes() == OVERWRITTEN.tobytes():
+        raise InputError(LOST_WRITE)
     digits = {"inf": "INFINITY", "nan": "NAN"}.get(str(abs(single)), f"{abs(single)!s}F")
     return Traced(f"(-{digits})" if np.signbit(single) else digits)
 

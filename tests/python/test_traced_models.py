@@ -241,6 +241,12 @@ def test_a_dataclass_with_choices_trains():
     assert (saved["task"], saved["fields"]["target"]) == ("python:Switch", -2)
 
 
+def add_through_another_name(self, s, u):
+    total = other = np.zeros(1)
+    other += u.u
+    return s.x - 2 * total
+
+
 def model_with(**parts):
     usual = {
         "state": "x",
@@ -273,6 +279,7 @@ def model_with(**parts):
         ({"cost": lambda self, s, u: (s.x > 0) & u.u < 1}, ValueError, "take conditions"),
         ({"cost": lambda self, s, u: np.nan_to_num(s.x)}, TypeError, "cannot use np.nan_to_num"),
         ({"cost": lambda self, s, u: np.round(s.x)}, TypeError, "cannot use np.round"),
+        ({"step": add_through_another_name}, ValueError, r"a = a \+ x"),
         ({"done": 3}, TypeError, "done is 3, but must be a method"),
     ],
 )

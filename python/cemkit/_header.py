@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from . import _stand_ins
-from ._arguments import numbers, refuse, refuse_type
+from ._arguments import numbers, read_only, refuse, refuse_type
 from ._core import InputError
 from ._cpp import Member, Struct, listed, named, require_name, statements
 from ._tables import Grid, Mlp, Path
@@ -30,7 +31,14 @@ RANDOM = "cem::Random<T>& random"
 
 def write_header(model: object, fields: Mapping[str, Any]) -> str:
     """The text depends on the fields' names and shapes, but not on their values."""
-    return _Header(model, fields).text()
+    text = _Header(model, fields).text()
+    if text != _Header(model, fields).text():
+        raise InputError(
+            f"{type(model).__name__} gives other results each time it is traced, and the engine "
+            "would repeat the first. For np.random, use the `random` that start and randomize are "
+            "given, or declare `noise`"
+        )
+    return text
 
 
 def _field(index: int, name: str, value: Any) -> Member:
@@ -54,6 +62,21 @@ def _field(index: int, name: str, value: Any) -> Member:
     )
 
 
+@contextlib.contextmanager
+def _replacing(attributes: dict[str, Any], stand_ins: Mapping[str, Any]) -> Iterator[None]:
+    """In the model itself, as a closure or a bound method may hold on to it."""
+    before = dict(attributes)
+    attributes.update(stand_ins)
+    try:
+        yield
+        for name, value in {**before, **stand_ins}.items():
+            if attributes.get(name) is not value:
+                raise InputError(f"it assigns self.{name}, but only the state lasts between steps")
+    finally:
+        attributes.clear()
+        attributes.update(before)
+
+
 class _Header:
     def __init__(self, model: Any, fields: Mapping[str, Any]):
         self.model = model
@@ -68,6 +91,11 @@ class _Header:
         ):
             if not self.has(part):
                 raise InputError(f"{type(model).__name__} needs `{part}`, as every model does")
+        for name in KEPT_NAMES:
+            if self.has(name) and name not in fields:
+                refuse_type(
+                    name, getattr(type(model), name, getattr(model, name)), "a plain number"
+                )
         self.state = Struct.declared("State", model.state)
         self.control = Struct.declared("Control", model.control)
         self.structs = {"State": self.state, "Control": self.control}
@@ -121,6 +149,8 @@ class _Header:
             return _stand_ins.PathField(field.identifier)
         if isinstance(value, Mlp):
             return _stand_ins.mlp_field(field.identifier, value, has_context)
+        if field.shape:
+            return read_only(field.traced(""))
         return Traced("static_cast<float>(steps)") if field.type == "int" else field.traced("")
 
     def context(self, part: str) -> SimpleNamespace:
@@ -137,22 +167,21 @@ class _Header:
         return context
 
     def call(self, part: str, parameters: str, *extra: Any) -> Any:
-        """Calls a part of a copy of the model whose fields are traced."""
-        twin = object.__new__(type(self.model))
-        vars(twin).update(vars(self.model))
-        for field in self.fields:
-            vars(twin)[field.name] = self.stand_in(field, parameters == WITH_CONTEXT)
-        function = getattr(twin, part)
-        if part in self.values and part in ("bounds", "choices"):
-            return function
+        stand_ins = {
+            field.name: self.stand_in(field, parameters == WITH_CONTEXT) for field in self.fields
+        }
+        if part in stand_ins and part in ("bounds", "choices"):
+            return stand_ins[part]
+        function = getattr(self.model, part)
         if not callable(function) or part in self.values:
-            refuse_type(part, getattr(self.model, part), "a method, as that name is a model's part")
+            refuse_type(part, function, "a method, as that name is a model's part")
         arguments = [self.state.traced("s")] if STATE in parameters else []
         if STATE_AND_CONTROL in parameters:
             arguments.append(self.control.traced("u"))
         if parameters == WITH_CONTEXT and len(inspect.signature(function).parameters) > 2:
             arguments.append(self.context(part))
-        result = function(*arguments, *extra)
+        with _replacing(vars(self.model), stand_ins):
+            result = function(*arguments, *extra)
         if result is None and part != "draw":
             raise InputError("it returns nothing")
         return result

@@ -48,11 +48,14 @@ class Formulas(cemkit.Model):
     bounds = 0, 1
     mask = True, False
 
+    def __init__(self):
+        self.unmasked = lambda: ~self.mask
+
     def step(self, s, u):
         return list(formulas(*u))
 
     def cost(self, s, u):
-        return np.sum(~self.mask & (cemkit.array(u) > 0.5))
+        return np.sum(self.unmasked() & (cemkit.array(u) > 0.5))
 
 
 def test_maths_agrees_with_numpy():
@@ -61,6 +64,12 @@ def test_maths_agrees_with_numpy():
     # Single precision, through a few operations.
     assert_allclose(plan.states[1:], [list(formulas(*u)) for u in np.array(controls)], atol=5e-6)
     assert plan.cost == 2
+
+
+def test_a_closure_over_the_model_follows_its_fields():
+    mpc = cemkit.Mpc(Formulas)
+    mpc.model.mask = False, False
+    assert mpc.roll_out(np.zeros(COUNT), [[1, 1]]).cost == 2
 
 
 def linear(weight):
@@ -280,6 +289,10 @@ def model_with(**parts):
         ({"cost": lambda self, s, u: np.nan_to_num(s.x)}, TypeError, "cannot use np.nan_to_num"),
         ({"cost": lambda self, s, u: np.round(s.x)}, TypeError, "cannot use np.round"),
         ({"step": add_through_another_name}, ValueError, r"a = a \+ x"),
+        ({"step": lambda self, s, u: s.x + np.random.normal()}, ValueError, "For np.random"),
+        ({"step": lambda self, s, u: setattr(self, "gain", u.u)}, ValueError, "assigns self.gain"),
+        ({"gain": [0], "step": lambda self, s, u: self.gain.fill(u.u)}, ValueError, "read-only"),
+        ({"dt": property(lambda self: 0.1)}, TypeError, "dt is .*a plain number"),
         ({"done": 3}, TypeError, "done is 3, but must be a method"),
     ],
 )

@@ -93,7 +93,9 @@ class Struct:
             return values
         for key in values:
             _core.find_name(f"name in {self.name}", str(key), self.names)
-        return [values[name] for name in self.names if name in values]
+        if missing := [name for name in self.names if name not in values]:
+            raise _core.InputError(f"the dict lacks {', '.join(missing)}")
+        return [values[name] for name in self.names]
 
     def returning(self, values: Any, bounds: bool = False) -> str:
         """The body of a function that returns this struct."""

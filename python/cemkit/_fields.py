@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import floats, read_only, refuse_type
+from ._arguments import floats, read_only, refuse_lows_and_highs, refuse_type
 from ._tables import as_table
 
 
@@ -43,6 +43,8 @@ class Fields:
             self.native.set(name, value)
             return
         _core.find_name("field", name, self.names())
+        if name == "bounds":
+            refuse_lows_and_highs(value)
         before = self.native.fields()
         try:
             if name in self.tables:

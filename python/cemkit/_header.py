@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _stand_ins
-from ._arguments import numbers, read_only, refuse, refuse_type
+from ._arguments import numbers, read_only, refuse, refuse_lows_and_highs, refuse_type
 from ._core import InputError
 from ._cpp import Member, Struct, listed, named, require_name, statements
 from ._tables import Grid, Mlp, Path
@@ -209,7 +209,10 @@ class _Header:
         return _plain(f"std::array<float, {len(values)}> choices()", body)
 
     def bounds(self) -> str:
-        values = list(_stand_ins.flatten(self.control.in_order(self.call("bounds", ""))))
+        given = self.call("bounds", "")
+        for ranges in given.values() if isinstance(given, Mapping) else [given]:
+            refuse_lows_and_highs(ranges)
+        values = list(_stand_ins.flatten(self.control.in_order(given)))
         if len(values) == 2:
             values *= self.control.size
         return _plain("Control<cem::Range> bounds()", self.control.returning(values, bounds=True))

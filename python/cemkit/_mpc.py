@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import ArrayLike
 
 from . import _core, _simulator
-from ._arguments import Floats, floats, numbers, refuse, refuse_type, whole
+from ._arguments import Floats, floats, numbers, refuse, refuse_lows_and_highs, refuse_type, whole
 from ._model import Model, ModelLike, as_model
 from ._options import MpcOptions
 
@@ -157,4 +157,5 @@ def _ranges(bounds: ArrayLike | None) -> Floats:
     if bounds is None:
         refuse("bounds", "missing", "given with a function: a (low, high) for each control")
     ranges = numbers("bounds", bounds)
+    refuse_lows_and_highs(bounds)
     return floats("bounds", ranges[None] if ranges.shape == (2,) else ranges, (None, 2))

@@ -66,6 +66,14 @@ def test_maths_agrees_with_numpy():
     assert plan.cost == 2
 
 
+def test_bounds_as_two_arrays_are_refused():
+    bounds = -np.ones(2), np.ones(2)
+    with pytest.raises(cemkit.InputError, match=r"np\.stack"):
+        cemkit.Mpc(np.sum, bounds=bounds)
+    with pytest.raises(cemkit.InputError, match=r"np\.stack"):
+        Formulas().bounds = bounds
+
+
 def test_a_closure_over_the_model_follows_its_fields():
     mpc = cemkit.Mpc(Formulas)
     mpc.model.mask = False, False
@@ -293,6 +301,9 @@ def model_with(**parts):
         ({"step": lambda self, s, u: setattr(self, "gain", u.u)}, ValueError, "assigns self.gain"),
         ({"gain": [0], "step": lambda self, s, u: self.gain.fill(u.u)}, ValueError, "read-only"),
         ({"dt": property(lambda self: 0.1)}, TypeError, "dt is .*a plain number"),
+        ({"control": "u[3]", "bounds": [[-1] * 3, [1] * 3]}, ValueError, "lows and then the highs"),
+        ({"control": "a b", "bounds": lambda self: (-MATRIX[0], MATRIX[0])}, ValueError, "lows"),
+        ({"control": "a b", "bounds": lambda self: {"a": (0, 1)}}, ValueError, "lacks b"),
         ({"done": 3}, TypeError, "done is 3, but must be a method"),
     ],
 )

@@ -52,9 +52,11 @@ class Environment:
         self._env: Any = env
         spec = env.spec
         self.name: str = spec.id if spec else type(env.unwrapped).__name__
-        self.reward_threshold: float | None = spec.reward_threshold if spec else None
         limit = (spec.max_episode_steps if spec else None) or STEPS_IF_UNLIMITED
         self._steps = whole("steps", limit if steps is None else steps, least=1)
+        # It is a return of whole episodes.
+        is_whole = spec and (steps is None or self._steps >= limit)
+        self.reward_threshold: float | None = spec.reward_threshold if is_whole else None
         self.inputs: int = sees.shape[0]
         self.outputs = int(self._actions.n if self._discrete else self._actions.low.size)
 
@@ -64,7 +66,10 @@ class Environment:
             return {"choices": self._actions.start + np.arange(self.outputs)}
         largest = float(np.finfo(np.float32).max)
         ends = np.array([self._actions.low.ravel(), self._actions.high.ravel()], float)
-        low, high = np.clip(ends, -largest, largest)
+        # A policy clips in float32, which must not round a limit outwards.
+        rounded = np.clip(ends, -largest, largest).astype(np.float32)
+        outwards = [rounded[0] < ends[0], rounded[1] > ends[1]]
+        low, high = np.where(outwards, np.nextafter(rounded, rounded[::-1]), rounded).astype(float)
         bounded = (low > -largest) & (high < largest)
         offset = np.where(bounded, (low + high) / 2, np.clip(0, low, high))
         scale = np.where(bounded, (high - low) / 2, 1)

@@ -38,6 +38,18 @@ def test_scaling_and_actions_suit_the_environment(actions):
     assert cemkit.Policy.load("policy.json") == policy
 
 
+def test_actions_stay_inside_limits_that_float32_cannot_hold():
+    actions = Box(-0.1, 0.1, (1,), float)
+    policy = cemkit.train(Gauge(actions), steps=1, **QUICK)
+    assert actions.contains(policy.act([1000, 0.3]).astype(float))
+
+
+def test_shortened_episodes_are_not_held_to_the_threshold():
+    reports = []
+    cemkit.train("MountainCar-v0", steps=2, report=reports.append, **QUICK)
+    assert reports[-1].iteration == QUICK["iterations"]
+
+
 def test_workers_do_not_change_the_result():
     def train(workers):
         return cemkit.train(lambda: Gauge(Box(0, np.inf)), steps=3, workers=workers, **QUICK)

@@ -43,6 +43,9 @@ def layers_of(network: Any) -> list[Layer]:
 
 def _leaves(module: Any, nn: Any) -> Iterator[Any]:
     """Leaves out those that do nothing in evaluation."""
+    if module._forward_pre_hooks or module._forward_hooks:
+        # These compute a layer's weight only when it is called.
+        refuse("a layer", module, "free of hooks, such as those of spectral_norm and pruning")
     if type(module).forward is nn.Sequential.forward:
         for child in module:
             yield from _leaves(child, nn)

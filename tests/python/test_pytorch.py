@@ -41,6 +41,7 @@ def test_other_layers_are_refused(torch):
     for layers, message in [
         ([nn.Linear(1, 1), nn.GELU()], "a layer is GELU"),
         ([nn.Linear(1, 1), nn.LeakyReLU()], "slope of a LeakyReLU is 0.01"),
+        ([nn.utils.spectral_norm(nn.Linear(1, 1))], "free of hooks"),
         ([nn.ReLU(), nn.Linear(1, 1)], "layer before ReLU"),
     ]:
         with pytest.raises(cemkit.InputError, match=message):

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import abc
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,7 @@ from ._header import STRUCT, write_header
 from ._tables import as_table
 
 
-class _Compiling(type):
+class _Compiling(abc.ABCMeta):
     """Compiles a model once its `__init__`, which may be a dataclass's, has set the fields."""
 
     def __call__(cls, *arguments: Any, **keywords: Any) -> Any:

@@ -1,5 +1,6 @@
 """Each model costs seconds to compile, so a few large ones cover everything."""
 
+import abc
 import copy
 import dataclasses
 import json
@@ -310,6 +311,15 @@ def model_with(**parts):
 def test_mistakes_are_explained(parts, error, message):
     with pytest.raises(error, match=message):
         model_with(**parts)()
+
+
+def test_a_model_may_have_an_abstract_base():
+    class Base(cemkit.Model, abc.ABC):
+        @abc.abstractmethod
+        def cost(self, s, u): ...
+
+    with pytest.raises(TypeError, match="abstract"):
+        Base()
 
 
 def test_an_unknown_field_names_the_nearest():

@@ -3,7 +3,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from numpy.typing import ArrayLike
 
@@ -143,6 +143,9 @@ class Mpc:
         if self._model is not None:
             raise _core.InputError("set_bounds is for a function; set the model's fields instead")
         self._planner.set_bounds(_ranges(bounds))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an Mpc cannot be copied or pickled: make a new one from its model")
 
     def _rows(self, controls: ArrayLike) -> Floats:
         return floats("controls", controls, (None, self._control_size))

@@ -1,3 +1,5 @@
+import copy
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -74,6 +76,12 @@ def test_children_of_multiprocessing_plan(python, method):
             print(costs == (inherited.plan({HANGING}).cost,) * 2, threads >= 5, status)
     """)
     assert printed == "True True iteration_limit\n"
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, pickle.dumps])
+def test_a_planner_says_that_it_cannot_be_copied(duplicate):
+    with pytest.raises(TypeError, match="make a new one"):
+        duplicate(cemkit.Mpc("cartpole"))
 
 
 def test_a_planner_that_was_busy_at_a_fork_says_so(python):

@@ -3,12 +3,12 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from numpy.typing import ArrayLike
 
 from . import _core, _simulator
-from ._arguments import Floats, floats, numbers, refuse, refuse_type, whole
+from ._arguments import Floats, floats, numbers, refuse, refuse_lows_and_highs, refuse_type, whole
 from ._model import Model, ModelLike, as_model
 from ._options import MpcOptions
 
@@ -144,6 +144,9 @@ class Mpc:
             raise _core.InputError("set_bounds is for a function; set the model's fields instead")
         self._planner.set_bounds(_ranges(bounds))
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an Mpc cannot be copied or pickled: make a new one from its model")
+
     def _rows(self, controls: ArrayLike) -> Floats:
         return floats("controls", controls, (None, self._control_size))
 
@@ -157,4 +160,5 @@ def _ranges(bounds: ArrayLike | None) -> Floats:
     if bounds is None:
         refuse("bounds", "missing", "given with a function: a (low, high) for each control")
     ranges = numbers("bounds", bounds)
+    refuse_lows_and_highs(bounds)
     return floats("bounds", ranges[None] if ranges.shape == (2,) else ranges, (None, 2))

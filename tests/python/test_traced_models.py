@@ -1,5 +1,6 @@
 """Each model costs seconds to compile, so a few large ones cover everything."""
 
+import abc
 import copy
 import dataclasses
 import json
@@ -32,6 +33,8 @@ def formulas(x, y):
     yield from (np.linalg.norm(pair), (pair > 0.5).any(), np.all(pair > 0.5), sum(pair))
     yield from (*np.sin(np.array([x, y])), *np.maximum(np.concatenate([pair, [1]]), 0.5))
     yield from (cemkit.wrap_angle(10 * x), *cemkit.wrap_angle(10 * pair), np.minimum(x, np.inf))
+    yield from (np.maximum(0, x + np.nan), np.minimum(0, x + np.nan), np.maximum(x + np.nan, y))
+    yield from (cemkit.where(x < y, x > 0.5, True) & (y > 0.5), ~np.where(x < y, True, y > 0.5))
     total = np.zeros(2)
     total += pair
     total *= x
@@ -44,12 +47,16 @@ COUNT = len(list(formulas(0.3, 0.8)))
 class Formulas(cemkit.Model):
     state, control = f"out[{COUNT}]", "x y"
     bounds = 0, 1
+    mask = True, False
+
+    def __init__(self):
+        self.unmasked = lambda: ~self.mask
 
     def step(self, s, u):
         return list(formulas(*u))
 
     def cost(self, s, u):
-        return 0
+        return np.sum(self.unmasked() & (cemkit.array(u) > 0.5))
 
 
 def test_maths_agrees_with_numpy():
@@ -57,6 +64,21 @@ def test_maths_agrees_with_numpy():
     plan = cemkit.Mpc(Formulas).roll_out(np.zeros(COUNT), controls)
     # Single precision, through a few operations.
     assert_allclose(plan.states[1:], [list(formulas(*u)) for u in np.array(controls)], atol=5e-6)
+    assert plan.cost == 2
+
+
+def test_bounds_as_two_arrays_are_refused():
+    bounds = -np.ones(2), np.ones(2)
+    with pytest.raises(cemkit.InputError, match=r"np\.stack"):
+        cemkit.Mpc(np.sum, bounds=bounds)
+    with pytest.raises(cemkit.InputError, match=r"np\.stack"):
+        Formulas().bounds = bounds
+
+
+def test_a_closure_over_the_model_follows_its_fields():
+    mpc = cemkit.Mpc(Formulas)
+    mpc.model.mask = False, False
+    assert mpc.roll_out(np.zeros(COUNT), [[1, 1]]).cost == 2
 
 
 def linear(weight):
@@ -237,6 +259,12 @@ def test_a_dataclass_with_choices_trains():
     assert (saved["task"], saved["fields"]["target"]) == ("python:Switch", -2)
 
 
+def add_through_another_name(self, s, u):
+    total = other = np.zeros(1)
+    other += u.u
+    return s.x - 2 * total
+
+
 def model_with(**parts):
     usual = {
         "state": "x",
@@ -265,12 +293,33 @@ def model_with(**parts):
         ({"state": "x x"}, ValueError, "twice"),
         ({"state": 'x";'}, ValueError, "Python attribute"),
         ({"state": 3}, TypeError, "state is 3"),
+        ({"cost": lambda self, s, u: self.gain & 1}, ValueError, "take conditions"),
+        ({"cost": lambda self, s, u: (s.x > 0) & u.u < 1}, ValueError, "take conditions"),
+        ({"cost": lambda self, s, u: np.nan_to_num(s.x)}, TypeError, "cannot use np.nan_to_num"),
+        ({"cost": lambda self, s, u: np.round(s.x)}, TypeError, "cannot use np.round"),
+        ({"step": add_through_another_name}, ValueError, r"a = a \+ x"),
+        ({"step": lambda self, s, u: s.x + np.random.normal()}, ValueError, "For np.random"),
+        ({"step": lambda self, s, u: setattr(self, "gain", u.u)}, ValueError, "assigns self.gain"),
+        ({"gain": [0], "step": lambda self, s, u: self.gain.fill(u.u)}, ValueError, "read-only"),
+        ({"dt": property(lambda self: 0.1)}, TypeError, "dt is .*a plain number"),
+        ({"control": "u[3]", "bounds": [[-1] * 3, [1] * 3]}, ValueError, "lows and then the highs"),
+        ({"control": "a b", "bounds": lambda self: (-MATRIX[0], MATRIX[0])}, ValueError, "lows"),
+        ({"control": "a b", "bounds": lambda self: {"a": (0, 1)}}, ValueError, "lacks b"),
         ({"done": 3}, TypeError, "done is 3, but must be a method"),
     ],
 )
 def test_mistakes_are_explained(parts, error, message):
     with pytest.raises(error, match=message):
         model_with(**parts)()
+
+
+def test_a_model_may_have_an_abstract_base():
+    class Base(cemkit.Model, abc.ABC):
+        @abc.abstractmethod
+        def cost(self, s, u): ...
+
+    with pytest.raises(TypeError, match="abstract"):
+        Base()
 
 
 def test_an_unknown_field_names_the_nearest():

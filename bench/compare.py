@@ -3,6 +3,7 @@
 import argparse
 import importlib.util
 import json
+import multiprocessing
 import subprocess
 from pathlib import Path
 
@@ -24,7 +25,10 @@ def main() -> None:
         if importlib.util.find_spec("jax"):
             import jax_peer
 
-            peer_ms, peer_cost = jax_peer.measure(ours["workload"], arguments.target == "cuda")
+            # A process of its own, because a large workload slows those that follow it.
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                job = ours["workload"], arguments.target == "cuda"
+                peer_ms, peer_cost = pool.apply(jax_peer.measure, job)
         times = [f"{ms:.4g}" for ms in (ours["ms"], ours["p99_ms"], ours["set_up_ms"], peer_ms)]
         rest = [f"{peer_ms / ours['ms']:.1f}", f"{ours['cost']:.0f}", f"{peer_cost:.0f}"]
         print("|", " | ".join([ours["workload"], *times, *rest]), "|", flush=True)

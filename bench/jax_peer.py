@@ -106,11 +106,14 @@ def learned_costs(controls: Array, unroll: int) -> Array:
         first, second, last = jnp.split(scrambled(32 * 42) - 0.5, [32 * 6, 32 * 38])
         first, second, last = first.reshape(32, 6), second.reshape(32, 32), last.reshape(4, 32)
 
+    def layer(weights: Array, inputs: Array) -> Array:
+        return weights @ inputs + 0.1 * weights[:, :1]
+
     def advance(carry: Arrays, control: Array) -> tuple[Arrays, None]:
         state, total = carry
-        total += jnp.square(state - 1).sum(0)
-        hidden = jnp.tanh(second @ jnp.tanh(first @ jnp.concatenate([state, control])))
-        return (state + 0.02 * (last @ hidden), total), None
+        hidden = jnp.tanh(layer(second, jnp.tanh(layer(first, jnp.concatenate([state, control])))))
+        state += 0.02 * layer(last, hidden)
+        return (state, total + jnp.square(state - 1).sum(0)), None
 
     start: Arrays = (jnp.zeros((4, controls.shape[1])), jnp.zeros(controls.shape[1]))
     return lax.scan(advance, start, controls.reshape(100, 2, -1), unroll=unroll)[0][-1]

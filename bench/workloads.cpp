@@ -95,7 +95,7 @@ Workload learned_dynamics() {
     layer.weight.assign(width, std::vector<float>(std::exchange(inputs, width)));
     for (auto& row : layer.weight)
       std::ranges::generate(row, [&] { return scrambled(index++) - 0.5F; });
-    layer.bias.resize(width);
+    for (const auto& row : layer.weight) layer.bias.push_back(0.1F * row[0]);
     layer.activation = width == 4 ? cem::Activation::linear : cem::Activation::tanh;
   }
   network.output.offset.assign(4, 0);

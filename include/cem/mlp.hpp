@@ -88,6 +88,8 @@ class Mlp : public detail::MlpTable {
   }
 
  private:
+  CEM_INLINE static constexpr int larger(int a, int b) { return a > b ? a : b; }
+
   template <class T>
   CEM_INLINE T share_of(int index, detail::RolloutId rollout) const {
     if (rollout.nominal) return T(1) / members();
@@ -107,8 +109,7 @@ class Mlp : public detail::MlpTable {
   template <class T>
   CEM_INLINE static std::array<T, Outputs> evaluate(const float* scaling,
                                                     const std::array<T, Inputs>& input) {
-    constexpr int ends = Inputs > Outputs ? Inputs : Outputs;
-    T values[2][padded(Width > ends ? Width : ends)];
+    T values[2][padded(larger(Width, larger(Inputs, Outputs)))];
     int side = 0;
     CEM_UNROLL
     for (int i = 0; i < Inputs; ++i) values[0][i] = detail::scale_input(scaling, i, input[i]);

@@ -137,7 +137,7 @@ double select_by(const SearchView& search, int iteration, int problem, Key* keys
   }
   double total = 0;
   for (int first = 0; first < padded; first += Lanes::lanes) {
-    const Lanes weight = exponential_weight<Lanes>(search, problem, first);
+    const auto weight = exponential_weight<Lanes>(search, problem, first);
     weight.store(weights + first);
     total += add_lanes(weight);
   }

@@ -70,7 +70,7 @@ void History::predict(ModelImage& model, const Timing& timing, float* state) {
     const double whole = std::floor(steps);
     if (whole > 0) step(static_cast<int>(whole));
     done += whole;
-    if (steps == whole) continue;
+    if (steps == whole || dt == nullptr) continue;
     // A control that lasts part of a step gets a shorter one.
     std::byte* field = model.host_bytes() + dt->offset;
     dt->write(field, (steps - whole) * timing.dt);

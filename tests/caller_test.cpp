@@ -235,12 +235,15 @@ TEST_P(Caller, ADiscreteControlIsAlwaysOneOfItsChoices) {
   for (const auto& [action] : plan.controls) EXPECT_TRUE(action == 0 || action == 1) << action;
 }
 
-/// Slider's cost, from the state 0.
+/// DoubleIntegrator's cost with steps of 1 and no noise, from (1, 0).
 void price_by_hand(const cem::PlanBatch& batch) {
   for (std::ptrdiff_t sample = 0; sample < batch.samples; ++sample) {
-    float x = 0, cost = 0;
-    for (int step = 0; step < batch.horizon; ++step)
-      cost += cem::square((x += batch.controls[sample * batch.horizon + step]) - 2);
+    float x = 1, v = 0, cost = 0;
+    for (const float u : std::span(batch.controls + sample * batch.horizon, batch.horizon)) {
+      cost += x * x + 0.1F * (v * v + u * u);
+      x += v;
+      v += u;
+    }
     batch.costs[sample] = cost;
   }
 }
@@ -248,7 +251,7 @@ void price_by_hand(const cem::PlanBatch& batch) {
 TEST_P(Caller, AnOutsideSimulatorGetsTheSameSearchAsAModel) {
   if (on_gpu() && !cem::gpu_status().description.starts_with("the host"))
     GTEST_SKIP() << "this simulator reads host memory";
-  const Slider model{.goal = 2};
+  const DoubleIntegrator model{.dt = 1, .velocity_noise = 0, .limit = 1};
   bool failing = false;
   const cem::Simulator simulator({{-1, 1}}, [&](const cem::PlanBatch& batch) {
     if (failing) throw std::domain_error("the simulator broke");
@@ -263,7 +266,7 @@ TEST_P(Caller, AnOutsideSimulatorGetsTheSameSearchAsAModel) {
     cem::AnyMpc outside(simulator, settings);
     for (int call = 0; call < 3; ++call) {
       const cem::AnyPlan& plan = outside.plan(simulator, {});
-      const auto& expected = inside.plan(model, {0});
+      const auto& expected = inside.plan(model, {1, 0});
       EXPECT_NEAR(plan.cost, expected.cost, 1e-3) << name_of(method);
       for (int step = 0; step < 7; ++step)
         EXPECT_NEAR(plan.controls[step], expected.controls[step].u, 1e-3);

@@ -2,7 +2,7 @@ const CHART_MARGIN = {
   left: 46,
   right: 12,
   top: 4,
-  bottom: 36
+  bottom: 39
 };
 
 /** A captioned pair of axes, drawn in screen pixels so that text keeps its size at any width. */
@@ -50,7 +50,7 @@ class Chart {
       const x = this.x.toPixel(tick);
       return [
         svg('path', {class: 'grid', d: `M${x},${top}V${bottom + 4}`}),
-        svg('text', {class: 'x-tick', x, y: bottom + 16}, formatNumber(tick, 7)),
+        svg('text', {class: 'x-tick', x, y: bottom + 19}, formatNumber(tick, 7)),
       ];
     });
     const yTicks = this.y.ticks(tickSpacing.y).flatMap((tick) => {
@@ -62,7 +62,7 @@ class Chart {
     });
     const spine = svg('path', {class: 'spine', d: `M${left},${top}V${bottom}h${width}`});
     const xLabel =
-        svg('text', {class: 'x-label', x: left + width / 2, y: bottom + 32}, xAxis.label ?? '');
+        svg('text', {class: 'x-label', x: left + width / 2, y: bottom + 35}, xAxis.label ?? '');
     const viewBox = `${left} ${top} ${width} ${height}`;
     const area = svg('svg', {class: 'area', x: left, y: top, width, height, viewBox});
     this.canvas.replaceChildren(...xTicks, ...yTicks, spine, xLabel, area);

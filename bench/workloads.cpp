@@ -3,11 +3,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <cstring>
 #include <functional>
 #include <iostream>
 #include <limits>
 #include <map>
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <span>
 #include <string>
 #include <utility>
@@ -18,13 +21,19 @@
 #include "cem/tasks/diffdrive.hpp"
 #include "cem/tasks/learned.hpp"
 #include "cem/tasks/navigate.hpp"
+#include "wide_learned.hpp"
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Solves once and returns the solution's cost.
-using Solve = std::function<double()>;
+struct Solution {
+  double cost = 0;
+  /// Reads a plan's controls, until the next solve. The peers' equations must give them that cost.
+  std::function<std::vector<float>()> controls = [] { return std::vector<float>{}; };
+};
+
+using Solve = std::function<Solution()>;
 
 struct Workload {
   std::function<Solve(const cem::ComputeOptions&)> set_up;
@@ -44,30 +53,41 @@ Workload training(int hidden, int samples, double elite_fraction, int scenarios,
     options.validation_episodes = 1024;
     options.noise = 0.3;
     auto trainer = std::make_shared<cem::AnyTrainer>(cem::tasks::NavigateClassic{}, options);
-    return [trainer] { return trainer->run().score.cost; };
+    return [trainer] { return Solution{trainer->run().score.cost}; };
   };
   return {set_up, false};
 }
 
+template <class Control>
+std::vector<float> numbers_of(const std::vector<Control>& controls) {
+  std::vector<float> numbers(controls.size() * sizeof(Control) / sizeof(float));
+  std::memcpy(numbers.data(), controls.data(), controls.size() * sizeof(Control));
+  return numbers;
+}
+
 template <class Model>
 Workload planning(const Model& model, const typename Model::template State<float>& state,
-                  int horizon, int samples, int iterations) {
+                  int horizon, int samples, int iterations, cem::Method method = cem::Method::cem) {
   const auto set_up = [=](const cem::ComputeOptions& compute) -> Solve {
     cem::MpcOptions options;
     static_cast<cem::ComputeOptions&>(options) = compute;
-    options.method = cem::Method::cem;
+    options.method = method;
+    options.temperature = 10;
     options.horizon = horizon;
     options.samples = samples;
     options.iterations = iterations;
     options.warm_start = false;
     auto mpc = std::make_shared<cem::Mpc<Model>>(model, options);
-    return [mpc, model, state] { return mpc->plan(model, state).cost; };
+    return [mpc, model, state] {
+      const cem::Plan<Model>& plan = mpc->plan(model, state);
+      return Solution{plan.cost, [&plan] { return numbers_of(plan.controls); }};
+    };
   };
   return {set_up, true};
 }
 
-Workload swing_up(int samples, int iterations) {
-  return planning(cem::tasks::CartPole{}, {0, 0, cem::pi, 0}, 50, samples, iterations);
+Workload swing_up(int samples, int iterations, cem::Method method = cem::Method::cem) {
+  return planning(cem::tasks::CartPole{}, {0, 0, cem::pi, 0}, 50, samples, iterations, method);
 }
 
 /// In [0, 1). The peers compute the same numbers.
@@ -76,33 +96,43 @@ float scrambled(std::uint32_t index) {
   return static_cast<float>(((mixed ^ mixed >> 15U) * 2246822519U) >> 8U) * 0x1p-24F;
 }
 
-Workload crossing(int samples) {
+Workload crossing(int samples, cem::Method method = cem::Method::cem) {
   cem::tasks::DiffDrive model;
   std::vector<std::uint8_t> cells(std::size_t{110} * 110);
   for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = scrambled(i) < 0.1F ? 1 : 0;
   model.map.assign(cells, 110);
   model.lethal = std::numeric_limits<float>::max();
-  return planning(model, {}, 100, samples, 1);
+  return planning(model, {}, 100, samples, 1, method);
 }
 
-Workload learned_dynamics() {
+/// Takes its weights from `index` on. Those of wide layers shrink, so that tanh does not saturate.
+cem::Policy scrambled_network(int depth, std::size_t width, std::uint32_t& index) {
   cem::Policy network;
-  std::uint32_t index = 0;
   std::size_t inputs = 6;
   network.input = {std::vector(inputs, 0.0F), std::vector(inputs, 1.0F)};
-  for (const std::size_t width : {32, 32, 4}) {
+  for (int i = 0; i <= depth; ++i) {
+    const std::size_t outputs = i < depth ? width : 4;
+    const float scale = std::min(1.0F, std::sqrt(32 / static_cast<float>(inputs)));
     cem::Policy::Layer& layer = network.layers.emplace_back();
-    layer.weight.assign(width, std::vector<float>(std::exchange(inputs, width)));
+    layer.weight.assign(outputs, std::vector<float>(std::exchange(inputs, outputs)));
     for (auto& row : layer.weight)
-      std::ranges::generate(row, [&] { return scrambled(index++) - 0.5F; });
+      std::ranges::generate(row, [&] { return scale * (scrambled(index++) - 0.5F); });
     for (const auto& row : layer.weight) layer.bias.push_back(0.1F * row[0]);
-    layer.activation = width == 4 ? cem::Activation::linear : cem::Activation::tanh;
+    layer.activation = i < depth ? cem::Activation::tanh : cem::Activation::linear;
   }
   network.output.offset.assign(4, 0);
   network.output.scale.assign(4, 1);
-  cem::tasks::Learned model;
-  model.network.assign(network);
-  return planning(model, {}, 100, 2048, 1);
+  return network;
+}
+
+template <class Model = cem::tasks::Learned>
+Workload learned_dynamics(int horizon, int depth, std::size_t width, std::size_t members = 1) {
+  std::vector<cem::Policy> ensemble(members);
+  std::uint32_t index = 0;
+  std::ranges::generate(ensemble, [&] { return scrambled_network(depth, width, index); });
+  Model model;
+  model.network.assign(ensemble);
+  return planning(model, {}, horizon, 2048, 1);
 }
 
 double ms_since(Clock::time_point start) {
@@ -119,6 +149,7 @@ void measure(const std::string& name, const Workload& workload, cem::ComputeOpti
   std::vector<double> solve_ms;
   std::vector<double> costs;
   Solve solve;
+  Solution last;
   for (const auto began = Clock::now(); solve_ms.size() < 5 || ms_since(began) < 1500;
        ++compute.seed) {
     if (!solve || !workload.reusable) {
@@ -128,12 +159,19 @@ void measure(const std::string& name, const Workload& workload, cem::ComputeOpti
       set_up_ms.push_back(ms_since(start));
     }
     const auto start = Clock::now();
-    costs.push_back(solve());
+    last = solve();
     solve_ms.push_back(ms_since(start));
+    costs.push_back(last.cost);
   }
-  std::cout << R"({"workload": ")" << name << R"(", "ms": )" << percentile(solve_ms, 0.5)
-            << R"(, "p99_ms": )" << percentile(solve_ms, 0.99) << R"(, "set_up_ms": )"
-            << percentile(set_up_ms, 0.5) << R"(, "cost": )" << percentile(costs, 0.5) << "}"
+  costs.resize(std::min<std::size_t>(costs.size(), 32));
+  std::cout << nlohmann::ordered_json{{"workload", name},
+                                      {"ms", percentile(solve_ms, 0.5)},
+                                      {"p99_ms", percentile(solve_ms, 0.99)},
+                                      {"set_up_ms", percentile(set_up_ms, 0.5)},
+                                      {"cost", percentile(costs, 0.5)},
+                                      {"costs", costs},
+                                      {"last_cost", last.cost},
+                                      {"last_controls", last.controls()}}
             << std::endl;
 }
 
@@ -144,12 +182,19 @@ int main(int argc, char** argv) try {
       {"train-small", training(5, 800, 0.3, 6, 100)},
       {"train-large", training(16, 16'384, 0.05, 32, 1)},
       {"cartpole", swing_up(4096, 4)},
-
       {"diffdrive-256", crossing(256)},
       {"diffdrive-2k", crossing(2048)},
       {"diffdrive-16k", crossing(16'384)},
       {"diffdrive-1m", crossing(1 << 20)},
-      {"learned", learned_dynamics()},
+      {"learned", learned_dynamics(100, 2, 32)},
+      {"learned-2x64", learned_dynamics(25, 2, 64)},
+      {"learned-2x128", learned_dynamics(25, 2, 128)},
+      {"learned-2x256", learned_dynamics(25, 2, 256)},
+      {"learned-4x200", learned_dynamics(25, 4, 200)},
+      {"learned-2x512", learned_dynamics<WideLearned>(25, 2, 512)},
+      {"learned-5x4x200", learned_dynamics(25, 4, 200, 5)},
+      {"mppi-cartpole", swing_up(4096, 1, cem::Method::mppi)},
+      {"mppi-diffdrive", crossing(2048, cem::Method::mppi)},
   };
   const std::map<std::string, cem::ComputeOptions> targets{
       {"cpu", {.backend = cem::Backend::cpu}},

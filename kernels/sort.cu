@@ -55,13 +55,14 @@ class Arena {
 }  // namespace
 
 Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
-  Work sort = [this, keys, values, count, arena = std::make_shared<Arena>(*this)] {
+  const Work sort = [this, keys, values, count, arena = std::make_shared<Arena>(*this)] {
 #if THRUST_VERSION >= 300000
     try {
       // The stable form of sort_by_key, because ties must go to the lower candidate number.
       thrust::stable_sort_by_key(thrust::cuda::par_nosync(*arena).on(stream()), keys, keys + count,
                                  values);
     } catch (const thrust::system_error& error) {
+      cudaGetLastError();
       throw Error(std::string("sorting on the GPU failed: ") + error.what());
     }
 #else
@@ -83,9 +84,9 @@ Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
     arena->deallocate(sorted, 2 * bytes);
 #endif
   };
-  sort();
+  call(sort);
   wait();
-  return sort;
+  return [this, sort] { call(sort); };
 }
 
 }  // namespace cem::detail

@@ -53,11 +53,18 @@ if(CEMKIT_HAS_CUDA)
   target_sources(engine_tests PRIVATE compile_ahead_test.cpp curand_test.cpp nvrtc_test.cpp)
   target_link_libraries(engine_tests PRIVATE CUDA::toolkit)
 
+  # Under the driver's name, so that the library finds it loaded. It stands for the runtime too.
+  add_library(emulated_device SHARED emulator/device.cpp)
+  target_link_libraries(emulated_device PRIVATE cemkit_internal CUDA::toolkit)
+  set_target_properties(emulated_device PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                        CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY emulator)
+
   # The contract again, with the kernels' per-thread code on the host under AddressSanitizer.
-  add_executable(emulated_tests emulator/gpu.cpp emulator/stages.cpp)
+  add_executable(emulated_tests emulator/failure_test.cpp emulator/gpu.cpp emulator/stages.cpp)
   target_include_directories(emulated_tests BEFORE PRIVATE emulator)
-  target_link_libraries(emulated_tests PRIVATE contract CUDA::toolkit)
+  target_link_libraries(emulated_tests PRIVATE emulated_device contract CUDA::toolkit)
   target_compile_options(emulated_tests PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(emulated_tests PRIVATE -fsanitize=address,undefined)
-  add_test(NAME KernelsOnTheHost COMMAND emulated_tests --gtest_filter=*/cuda --gtest_brief=1)
+  add_test(NAME KernelsOnTheHost COMMAND emulated_tests --gtest_filter=*/cuda:Cuda*
+           --gtest_brief=1)
 endif()

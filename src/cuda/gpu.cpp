@@ -16,10 +16,12 @@
 namespace cem::detail {
 namespace {
 
-/// The driver's module API, which loads a cubin under every CUDA 12.
+/// What the runtime lacks: contexts, and a way to load a cubin under every CUDA 12.
 struct Driver {
   SharedLibrary library{"libcuda.so.1"};
   CEM_IMPORT(cuGetErrorString);
+  CEM_IMPORT(cuCtxGetCurrent);
+  CEM_IMPORT(cuCtxSetCurrent);
   CEM_IMPORT(cuModuleLoadData);
   CEM_IMPORT(cuModuleUnload);
   CEM_IMPORT(cuModuleGetFunction);
@@ -36,6 +38,36 @@ void check_driver(CUresult status, const char* call) {
   const char* cause = nullptr;
   driver().cuGetErrorString(status, &cause);
   throw Error(concat(call, " failed: ", cause != nullptr ? cause : "unknown error"));
+}
+
+/// Makes a context current for its lifetime. Going back by cudaSetDevice would start a context on
+/// device 0 for a thread that had none. If either call fails, so does the next that needs it.
+class Current {
+ public:
+  explicit Current(CUcontext context) : context_(context) {
+    api_.cuCtxGetCurrent(&previous_);
+    if (previous_ != context_) api_.cuCtxSetCurrent(context_);
+  }
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+  ~Current() {
+    if (previous_ != context_) api_.cuCtxSetCurrent(previous_);
+  }
+
+ private:
+  const Driver& api_ = driver();
+  CUcontext context_;
+  CUcontext previous_ = nullptr;
+};
+
+/// A release runs in a destructor, so its failure is dropped. The cause has been thrown already, or
+/// will be by the next call.
+template <class Resource, class Release>
+std::shared_ptr<Resource> owned(Resource* resource, Release release, CUcontext context) {
+  return {resource, [release, context](Resource* unused) {
+            const Current current(context);
+            if (unused != nullptr && release(unused) != 0) cudaGetLastError();
+          }};
 }
 
 int architecture(int device) {
@@ -82,84 +114,115 @@ std::string Gpu::probe() {
   return properties.name;
 }
 
-// The deleters here and below drop their status: they run in destructors, and whatever made them
-// fail has been thrown already or will be by the next call.
 Gpu::Gpu(CUstream_st* stream, std::string kernel_cache) : kernel_cache_(std::move(kernel_cache)) {
-  CEM_CUDA(cudaGetDevice(&device_));
-  make_current();
+  int device = 0;
+  CEM_CUDA(cudaGetDevice(&device));
+  architecture_ = architecture(device);
+  // Freeing nothing has the runtime give this thread a context, if it has none.
+  CEM_CUDA(cudaFree(nullptr));
+  check_driver(driver().cuCtxGetCurrent(&context_), "cuCtxGetCurrent");
   CEM_CUDA(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
-  own_stream_ = {stream_, cudaStreamDestroy};
+  own_stream_ = owned(stream_, cudaStreamDestroy, context_);
   if (stream != nullptr) stream_ = stream;
 }
 
-void Gpu::make_current() const { CEM_CUDA(cudaSetDevice(device_)); }
+void Gpu::on_device(FunctionRef<void()> function) const {
+  const Current current(context_);
+  function();
+}
+
+void Gpu::call(FunctionRef<void()> calls) {
+  if (!failure_.empty())
+    throw Error(concat("this object cannot be used since ", failure_, "; make a new one"));
+  try {
+    on_device(calls);
+  } catch (const InputError&) {
+    throw;
+  } catch (const Error& error) {
+    failure_ = error.what();
+    throw;
+  }
+}
 
 std::shared_ptr<std::byte> Gpu::allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  make_current();
-  void* address = nullptr;
-  check_allocation(cudaMalloc(&address, bytes), bytes, "GPU");
-  std::shared_ptr<std::byte> memory(static_cast<std::byte*>(address), cudaFree);
-  CEM_CUDA(cudaMemsetAsync(address, 0, bytes, stream()));
+  std::shared_ptr<std::byte> memory;
+  call([&] {
+    void* address = nullptr;
+    check_allocation(cudaMalloc(&address, bytes), bytes, "GPU");
+    memory = owned(static_cast<std::byte*>(address), cudaFree, context_);
+    CEM_CUDA(cudaMemsetAsync(address, 0, bytes, stream()));
+  });
   return memory;
 }
 
 std::shared_ptr<std::byte> Gpu::allocate_pinned(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   void* address = nullptr;
-  check_allocation(cudaMallocHost(&address, bytes), bytes, "pinned host");
+  call([&] { check_allocation(cudaMallocHost(&address, bytes), bytes, "pinned host"); });
   std::memset(address, 0, bytes);
-  return {static_cast<std::byte*>(address), cudaFreeHost};
+  return owned(static_cast<std::byte*>(address), cudaFreeHost, context_);
 }
 
 void Gpu::copy(void* to, const void* from, std::size_t bytes) {
-  make_current();
-  CEM_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
+  call([&] { CEM_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream())); });
 }
 
-void Gpu::wait() { CEM_CUDA(cudaStreamSynchronize(stream())); }
+void Gpu::wait() {
+  call([&] { CEM_CUDA(cudaStreamSynchronize(stream())); });
+}
 
 Gpu::Work Gpu::record(const Work& work) {
-  // Never on the caller's stream: the default one cannot be captured, and another may be in use.
-  CEM_CUDA(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal));
-  CUstream_st* const usual = std::exchange(stream_, own_stream_.get());
-  std::exception_ptr failure;
-  try {
-    work();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  cudaGraph_t captured = nullptr;
-  const cudaError_t status = cudaStreamEndCapture(std::exchange(stream_, usual), &captured);
-  const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> graph(captured, cudaGraphDestroy);
-  if (failure) std::rethrow_exception(failure);
-  check_cuda(status, "capturing a CUDA graph");
+  std::shared_ptr<CUgraphExec_st> executable;
+  call([&] {
+    // Never on the caller's stream: the default one cannot be captured, and another may be in use.
+    CEM_CUDA(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal));
+    CUstream_st* const usual = std::exchange(stream_, own_stream_.get());
+    std::exception_ptr failure;
+    try {
+      work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    cudaGraph_t captured = nullptr;
+    const cudaError_t status = cudaStreamEndCapture(std::exchange(stream_, usual), &captured);
+    const auto graph = owned(captured, cudaGraphDestroy, context_);
+    if (failure) {
+      // A broken capture fails once more as it ends, which the thread's next sort would report.
+      cudaGetLastError();
+      std::rethrow_exception(failure);
+    }
+    check_cuda(status, "capturing a CUDA graph");
 
-  cudaGraphExec_t instantiated = nullptr;
-  CEM_CUDA(cudaGraphInstantiate(&instantiated, captured, 0));
-  const std::shared_ptr<CUgraphExec_st> executable(instantiated, cudaGraphExecDestroy);
-  CEM_CUDA(cudaGraphUpload(instantiated, stream()));
-  return [this, executable] {
-    make_current();
-    CEM_CUDA(cudaGraphLaunch(executable.get(), stream()));
-  };
+    cudaGraphExec_t instantiated = nullptr;
+    CEM_CUDA(cudaGraphInstantiate(&instantiated, captured, 0));
+    executable = owned(instantiated, cudaGraphExecDestroy, context_);
+    CEM_CUDA(cudaGraphUpload(instantiated, stream()));
+  });
+  return
+      [this, executable] { call([&] { CEM_CUDA(cudaGraphLaunch(executable.get(), stream())); }); };
 }
 
 Gpu::RolloutKernel Gpu::load(const char* source, const std::string& kernel) {
   const std::string cubin =
-      cached_cubin(rollout_program(source, kernel, architecture(device_)), kernel_cache_);
-  CUmodule loaded = nullptr;
-  check_driver(driver().cuModuleLoadData(&loaded, cubin.data()), "cuModuleLoadData");
-  const std::shared_ptr<CUmod_st> module(loaded, driver().cuModuleUnload);
+      cached_cubin(rollout_program(source, kernel, architecture_), kernel_cache_);
+  std::shared_ptr<CUmod_st> module;
   CUfunction function = nullptr;
-  check_driver(driver().cuModuleGetFunction(&function, loaded, rollout_entry),
-               "cuModuleGetFunction");
+  call([&] {
+    CUmodule loaded = nullptr;
+    check_driver(driver().cuModuleLoadData(&loaded, cubin.data()), "cuModuleLoadData");
+    module = owned(loaded, driver().cuModuleUnload, context_);
+    check_driver(driver().cuModuleGetFunction(&function, loaded, rollout_entry),
+                 "cuModuleGetFunction");
+  });
 
   return [this, module, function](const Grid& grid, const void* job) {
     void* arguments = const_cast<void*>(job);
-    check_driver(driver().cuLaunchKernel(function, grid.blocks, grid.rows, grid.problems,
-                                         grid.threads, 1, 1, 0, stream(), &arguments, nullptr),
-                 "cuLaunchKernel");
+    call([&] {
+      check_driver(driver().cuLaunchKernel(function, grid.blocks, grid.rows, grid.problems,
+                                           grid.threads, 1, 1, 0, stream(), &arguments, nullptr),
+                   "cuLaunchKernel");
+    });
   };
 }
 

@@ -6,14 +6,18 @@
 #include <memory>
 #include <string>
 
+#include "cem/detail/function_ref.hpp"
 #include "kernels/thread.hpp"
 
+struct CUctx_st;
 struct CUstream_st;
 
 namespace cem::detail {
 
 /// The current CUDA device and one stream on it: all that the back end asks of CUDA.
-/// Every call is checked, and a failure throws Error.
+/// Any thread may use it, and keeps its own current device.
+///
+/// A failure throws Error. So does every later call, as some of the work may have been lost.
 class Gpu {
  public:
   using Work = std::function<void()>;
@@ -28,7 +32,12 @@ class Gpu {
   /// Where work goes now.
   [[nodiscard]] CUstream_st* stream() const { return stream_; }
 
-  /// Both return zeroed memory, or throw InputError if there is not that much.
+  /// Runs a caller's function with this device current.
+  void on_device(FunctionRef<void()> function) const;
+  /// The same for our own calls to CUDA, after whose failure this Gpu is of no use.
+  void call(FunctionRef<void()> calls);
+
+  /// Both return zeroed memory, or throw InputError, which does no harm, if there is not that much.
   std::shared_ptr<std::byte> allocate(std::size_t bytes);
   std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes);
 
@@ -49,10 +58,9 @@ class Gpu {
   /// Fails on a card that is too old for this build, or that another process has to itself.
   static void require_kernels_to_load();
 
-  /// Any thread may use a Gpu, whichever device is current there.
-  void make_current() const;
-
-  int device_ = 0;
+  int architecture_ = 0;
+  CUctx_st* context_ = nullptr;
+  std::string failure_;
   std::shared_ptr<CUstream_st> own_stream_;
   CUstream_st* stream_ = nullptr;
   std::string kernel_cache_;

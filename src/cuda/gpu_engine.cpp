@@ -80,7 +80,7 @@ class GpuStages final : public Stages {
 
   template <class Kernel>
   void run(const Kernel& kernel) {
-    launch(kernel, gpu_.stream());
+    gpu_.call([&] { launch(kernel, gpu_.stream()); });
   }
 
   Gpu& gpu_;
@@ -115,6 +115,7 @@ class GpuEngine final : public Engine {
     gpu_.copy(buffer.host.get(), buffer.device.get(), buffer.bytes);
   }
   void wait() override { gpu_.wait(); }
+  void on_device(FunctionRef<void()> function) override { gpu_.on_device(function); }
   void on_host(int count, FunctionRef<void(int)> task) override {
     if (!pool_) pool_.emplace(std::min(threads_, count));
     pool_->for_each(count, [&](int index, int /*thread*/) { task(index); });

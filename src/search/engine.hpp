@@ -86,6 +86,9 @@ class Engine {
   virtual void download(const Buffer& buffer) = 0;
   virtual void wait() = 0;
 
+  /// Runs a caller's function with the engine's GPU, if it has one, as the current device.
+  virtual void on_device(FunctionRef<void()> function) { function(); }
+
   /// Runs a loop on the host's cores, and returns when it is done. A task must not throw.
   virtual void on_host(int count, FunctionRef<void(int index)> task) = 0;
 

@@ -1,6 +1,7 @@
 #include "search/model_image.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "tables/access.hpp"
 
@@ -10,18 +11,18 @@ ModelImage::ModelImage(Engine& engine, const ModelType& type)
     : engine_(engine), type_(type), bytes_(type.size), tables_(type.tables.size()) {}
 
 void ModelImage::update(ModelRef model, void* for_device) {
+  const auto table_at = [&](std::size_t i) -> const Table& {
+    return TableAccess::in(model.data(), type_.tables[i]);
+  };
+  // All the room comes first, so that the image stays whole if there is none.
+  std::vector<std::pair<std::size_t, Buffer>> larger;
   for (std::size_t i = 0; i < tables_.size(); ++i) {
-    const Table& table = TableAccess::in(model.data(), type_.tables[i]);
-    const std::size_t bytes = TableAccess::contents(table).size_bytes();
-    Copy& copy = tables_[i];
-    if (!copy.buffer.host || bytes > copy.buffer.bytes) {
-      copy = {engine_.allocate(TableAccess::capacity(table) * sizeof(float), Access::host_too)};
-    }
-    if (copy.stamp == TableAccess::stamp(table)) continue;
-    std::memcpy(copy.buffer.host.get(), TableAccess::contents(table).data(), bytes);
-    engine_.upload({copy.buffer.host, copy.buffer.device, bytes});
-    copy.stamp = TableAccess::stamp(table);
+    const Buffer& buffer = tables_[i].buffer;
+    if (buffer.host && TableAccess::contents(table_at(i)).size_bytes() <= buffer.bytes) continue;
+    larger.emplace_back(
+        i, engine_.allocate(TableAccess::capacity(table_at(i)) * sizeof(float), Access::host_too));
   }
+  for (auto& [i, buffer] : larger) tables_[i] = {std::move(buffer)};
 
   const auto write = [&](void* image, std::shared_ptr<std::byte> Buffer::*side) {
     std::memcpy(image, model.data(), type_.size);
@@ -30,6 +31,15 @@ void ModelImage::update(ModelRef model, void* for_device) {
   };
   write(bytes_.data(), &Buffer::host);
   write(for_device, &Buffer::device);
+
+  for (std::size_t i = 0; i < tables_.size(); ++i) {
+    const std::span<const float> contents = TableAccess::contents(table_at(i));
+    Copy& copy = tables_[i];
+    if (copy.stamp == TableAccess::stamp(table_at(i))) continue;
+    std::memcpy(copy.buffer.host.get(), contents.data(), contents.size_bytes());
+    engine_.upload({copy.buffer.host, copy.buffer.device, contents.size_bytes()});
+    copy.stamp = TableAccess::stamp(table_at(i));
+  }
 }
 
 }  // namespace cem::detail

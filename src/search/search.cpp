@@ -102,8 +102,10 @@ void Search::enqueue_sampling() {
 
 void Search::price(int count) {
   try {
-    pricer_(reinterpret_cast<const float*>(memory_.rows.device.get()), memory_.device.costs.data,
-            count);
+    engine_.on_device([&] {
+      pricer_(reinterpret_cast<const float*>(memory_.rows.device.get()), memory_.device.costs.data,
+              count);
+    });
   } catch (...) {
     // The host must not write to what is still being uploaded.
     engine_.wait();

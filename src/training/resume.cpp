@@ -76,7 +76,7 @@ void check_resumable(const Checkpoint& checkpoint, const AnyModel& model,
   require_between("validation_interval", checkpoint.validation_interval, 1, limit::iterations);
   const bool exploring = checkpoint.phase == Checkpoint::Phase::exploring;
   require_between("the checkpoint's iteration", checkpoint.iteration, 0,
-                  exploring ? options.exploring_iterations - 1 : limit::iterations);
+                  exploring ? options.exploring_iterations : limit::iterations);
   if (checkpoint.champion) {
     check_numbers("champion.weights", checkpoint.champion->weights,
                   pack(checkpoint.start).weights.size(), "weight");

@@ -1,21 +1,19 @@
-// A Gpu that runs the real kernels' per-thread code on the host, over the real grids and buffers.
-// Linked before the library, it takes the place of the one that calls CUDA.
+// What nvcc and NVRTC would compile, as the real kernels' per-thread code on the host. Linked
+// before the library, it takes the place of those parts.
 
 #include "cuda/gpu.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <map>
 #include <string_view>
 #include <vector>
 
-#include "base/text.hpp"
 #include "cem/error.hpp"
 #include "cem/tasks/cartpole.hpp"
 #include "cem/tasks/cartpole_balance.hpp"
 #include "cem/tasks/navigate.hpp"
 #include "cem/tasks/pendulum.hpp"
+#include "cuda/cubin_cache.hpp"
 #include "kernels/launch.cuh"
 #include "kernels/rollout.cuh"
 #include "support/models.hpp"
@@ -40,23 +38,24 @@ std::string unqualified(std::string_view name) {
 }
 
 template <class Kernel>
-void run_rollouts(const Grid& grid, const void* job) {
-  for_each_block(grid, [&](const auto& thread_at) {
-    for (int i = 0; i < grid.threads; ++i)
-      Kernel::run(*static_cast<const typename Kernel::Job*>(job), thread_at(i));
-  });
+emulator::Work bind_rollouts(const Grid& grid, const void* argument) {
+  return [grid, job = *static_cast<const typename Kernel::Job*>(argument)] {
+    for_each_block(grid, [&](const auto& thread_at) {
+      for (int i = 0; i < grid.threads; ++i) Kernel::run(job, thread_at(i));
+    });
+  };
 }
 
 #define KERNEL(...) \
-  { unqualified(#__VA_ARGS__), run_rollouts<__VA_ARGS__> }
+  { unqualified(#__VA_ARGS__), bind_rollouts<__VA_ARGS__> }
 #define NETWORK(Model, ...)                             \
   KERNEL(PolicyKernel<Model, FixedShape<__VA_ARGS__>>), \
       KERNEL(EpisodeKernel<Model, FixedShape<__VA_ARGS__>>)
 
 /// What NVRTC would compile for the tests.
-const std::map<std::string, Gpu::RolloutKernel>& rollout_kernels() {
+const std::map<std::string, emulator::Cubin>& rollout_kernels() {
   using L = LayerShape;
-  static const std::map<std::string, Gpu::RolloutKernel> kernels{
+  static const std::map<std::string, emulator::Cubin> kernels{
       KERNEL(PlanKernel<Navigate>),
       KERNEL(PlanKernel<CartPole>),
       KERNEL(PlanKernel<Pendulum>),
@@ -82,37 +81,29 @@ const std::map<std::string, Gpu::RolloutKernel>& rollout_kernels() {
 
 }  // namespace
 
-std::string Gpu::probe() { return "the host, emulating a GPU"; }
-
-Gpu::Gpu(CUstream_st* stream, std::string kernel_cache)
-    : stream_(stream), kernel_cache_(std::move(kernel_cache)) {}
-
-std::shared_ptr<std::byte> Gpu::allocate(std::size_t bytes) {
-  if (bytes > 1'000'000'000) throw InputError(concat("this problem needs ", describe_bytes(bytes)));
-  return {static_cast<std::byte*>(std::calloc(bytes, 1)), std::free};
-}
-
-std::shared_ptr<std::byte> Gpu::allocate_pinned(std::size_t bytes) { return allocate(bytes); }
-
-void Gpu::copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
-
-void Gpu::wait() {}
-
-Gpu::Work Gpu::record(const Work& work) { return work; }
+void Gpu::require_kernels_to_load() {}
 
 Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
-  return [=] {
+  const Work sort = [=] {
     std::vector<std::pair<std::uint32_t, int>> pairs(count);
     for (int i = 0; i < count; ++i) pairs[i] = {keys[i], values[i]};
     std::ranges::stable_sort(pairs, {}, &std::pair<std::uint32_t, int>::first);
     for (int i = 0; i < count; ++i) std::tie(keys[i], values[i]) = pairs[i];
   };
+  return [this, sort] { call([&] { CEM_CUDA(emulator::launch(stream(), sort)); }); };
 }
 
-Gpu::RolloutKernel Gpu::load(const char* /*source*/, const std::string& kernel) {
+std::string cached_cubin(const Program& program, const std::string& /*folder*/) {
+  constexpr std::string_view before = "using CemKernel = ";
+  const std::size_t first = program.source.rfind(before) + before.size();
+  const std::string kernel = program.source.substr(first, program.source.find(';', first) - first);
   const auto found = rollout_kernels().find(unqualified(kernel));
   if (found == rollout_kernels().end()) throw Error("add this to the emulator: " + kernel);
-  return found->second;
+  return {reinterpret_cast<const char*>(&found->second), sizeof found->second};
+}
+
+void store_cubin(const Program& /*program*/, const std::string& /*folder*/) {
+  throw Error("the emulator compiles nothing");
 }
 
 }  // namespace cem::detail

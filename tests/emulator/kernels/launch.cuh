@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "cuda/check.hpp"
+#include "emulator/device.hpp"
 #include "kernels/kernels.hpp"
 
 namespace cem::detail {
@@ -21,7 +23,7 @@ void for_each_block(const Grid& grid, const Visit& visit) {
 }
 
 template <class Kernel>
-void launch(const Kernel& kernel, CUstream_st* /*stream*/) {
+void run_on_host(const Kernel& kernel) {
   const Grid grid = kernel.grid();
   for_each_block(grid, [&](const auto& thread_at) {
     if constexpr (requires { typename Kernel::Shared; }) {
@@ -35,6 +37,11 @@ void launch(const Kernel& kernel, CUstream_st* /*stream*/) {
       for (int i = 0; i < grid.threads; ++i) kernel(thread_at(i));
     }
   });
+}
+
+template <class Kernel>
+void launch(const Kernel& kernel, CUstream_st* stream) {
+  CEM_CUDA(emulator::launch(stream, [kernel] { run_on_host(kernel); }));
 }
 
 }  // namespace cem::detail

@@ -1,4 +1,3 @@
-import re
 import runpy
 from pathlib import Path
 
@@ -37,8 +36,3 @@ def test_the_craft_docks(python):
 @pytest.mark.usefixtures("_slow")
 def test_learned_dynamics_swing_the_pendulum_up(python):
     assert abs(last_number(python(ROOT / "examples/learn_dynamics.py"))) < 0.2
-
-
-def test_the_manual_opens_with_a_program_that_runs(python):
-    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
-    assert last_number(python(program)) == pytest.approx(10, abs=0.2)

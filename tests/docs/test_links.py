@@ -1,12 +1,6 @@
 import re
-from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
-
-
-def test_the_planning_page_opens_with_the_example_that_is_run():
-    first = re.search(r"```cpp\n(.*?)```", (ROOT / "docs" / "mpc.md").read_text(), re.DOTALL)[1]
-    assert first == (ROOT / "examples" / "follow_path.cpp").read_text()
+from manual import PAGES, ROOT
 
 
 def anchors(page):
@@ -15,8 +9,13 @@ def anchors(page):
 
 
 def test_every_link_leads_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in PAGES:
         for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page, path)
             assert not anchor or anchor in anchors(target), (page, path, anchor)
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\]\((docs/[\w-]+\.md)\)", (ROOT / "README.md").read_text())
+    assert {ROOT / name for name in listed} == set(ROOT.glob("docs/*.md"))

@@ -19,3 +19,11 @@ def test_every_link_leads_somewhere():
 def test_the_readme_lists_every_page():
     listed = re.findall(r"\]\((docs/[\w-]+\.md)\)", (ROOT / "README.md").read_text())
     assert {ROOT / name for name in listed} == set(ROOT.glob("docs/*.md"))
+
+
+def test_every_path_in_code_type_exists():
+    folders = "bench|cmake|examples|include|kernels|python|scripts|src|tests"
+    for page in PAGES:
+        for code in re.findall(r"(?<!`)`([^`]+)`(?!`)", page.read_text()):
+            for path in re.findall(rf"(?:^| )((?:{folders})/[\w./*-]+)(?= |$)", code):
+                assert any(ROOT.glob(path)), (page, path)

@@ -163,7 +163,7 @@ void measure(const std::string& name, const Workload& workload, cem::ComputeOpti
     solve_ms.push_back(ms_since(start));
     costs.push_back(last.cost);
   }
-  costs.resize(std::min<std::size_t>(costs.size(), 32));
+  costs.resize(std::min<std::size_t>(costs.size(), 256));
   std::cout << nlohmann::ordered_json{{"workload", name},
                                       {"ms", percentile(solve_ms, 0.5)},
                                       {"p99_ms", percentile(solve_ms, 0.99)},

@@ -1,0 +1,1 @@
+"""The workloads of compare.py, as other libraries solve them."""

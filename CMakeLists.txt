@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(cemkit VERSION 0.1.0 LANGUAGES CXX)
 
 set(CEMKIT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if nvcc is found), ON or OFF")
+set(CEMKIT_MPI AUTO CACHE STRING "Let cem train under mpirun: AUTO (if MPI is found), ON or OFF")
 option(CEMKIT_PROGRAM "Build the cem program" ${PROJECT_IS_TOP_LEVEL})
 option(CEMKIT_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(CEMKIT_PYTHON "Build the Python package" OFF)
@@ -19,6 +20,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Mpi.cmake)
 include(cmake/AddModel.cmake)
 
 add_library(cemkit_headers INTERFACE)

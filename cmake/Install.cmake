@@ -40,6 +40,9 @@ install(FILES cmake/AddModel.cmake cmake/Flags.cmake cmake/InstructionSets.cmake
 if(CEMKIT_PROGRAM)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
   install(TARGETS cem)
+  if(TARGET cem-mpi)
+    install(TARGETS cem-mpi DESTINATION ${private_libraries})
+  endif()
   # Debian's cpp-httplib is a shared library that few machines have, so a copy goes with cem.
   if(debian_httplib_FOUND)
     install(CODE "

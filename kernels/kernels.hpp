@@ -99,6 +99,7 @@ struct CostKeyKernel {
   SearchView search;
   Ranking ranking;
   int iteration;
+  bool reduced;  // whether the prices are there already
 
   [[nodiscard]] Grid grid() const { return cover(search.samples, 1, search.problems); }
   CEM_DEVICE void operator()(Thread thread) const;

@@ -11,20 +11,20 @@ namespace cem::detail {
 
 template <class Model>
 struct PlanKernel {
-  using Job = PricingJob;
+  using Job = PricingLaunch;
 
   CEM_INLINE static void run(const Job& job, Thread thread) {
-    if (thread.x >= job.search.population(job.iteration)) return;
+    if (!job.includes(thread)) return;
     price_plan<Model, Single>(job, thread.problem, thread.x, thread.row);
   }
 };
 
 template <class Model, class Shape>
 struct PolicyKernel {
-  using Job = PricingJob;
+  using Job = PricingLaunch;
 
   CEM_INLINE static void run(const Job& job, Thread thread) {
-    if (thread.x >= job.search.population(job.iteration)) return;
+    if (!job.includes(thread)) return;
     Single scratch[2 * Shape::widest];
     price_policy<Model>(job, Shape{}, scratch, thread.problem, thread.x, thread.row);
   }

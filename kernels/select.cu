@@ -8,10 +8,10 @@ CEM_DEVICE void CostKeyKernel::operator()(Thread thread) const {
   if (thread.x >= search.samples) return;
   const int number = thread.problem * search.samples + thread.x;
   float& cost = search.prices.at(thread.problem, thread.x, 0);
-  if (thread.x < search.population(iteration)) {
-    reduce_rollouts<Single>(search, thread.problem, thread.x);
-  } else {
+  if (thread.x >= search.population(iteration)) {
     cost = NAN;
+  } else if (!reduced) {
+    reduce_rollouts<Single>(search, thread.problem, thread.x);
   }
   ranking.keys[number] = cost_key(cost);
   ranking.order[number] = number;

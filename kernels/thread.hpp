@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cem/detail/job_arguments.hpp"
 #include "cem/detail/tiles.hpp"
 
 namespace cem::detail {
@@ -25,6 +26,17 @@ CEM_INLINE Grid cover(int count, int rows, int problems) {
   constexpr int threads = 128;
   return {divide_up(count, threads), rows, problems, threads};
 }
+
+/// Prices only these tiles, numbered through all problems.
+struct PricingLaunch : PricingJob {
+  int first_tile;
+  int end_tile;
+
+  [[nodiscard]] CEM_INLINE bool includes(Thread thread) const {
+    const int tile = thread.problem * search.prices.tiles() + thread.x / tile_size;
+    return thread.x < search.population(iteration) && tile >= first_tile && tile < end_tile;
+  }
+};
 
 #if defined(__CUDACC__) || defined(__CUDACC_RTC__)
 __device__ __forceinline__ Thread this_thread() {

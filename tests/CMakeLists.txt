@@ -28,7 +28,8 @@ target_compile_options(test_support PUBLIC -O1 -Wno-missing-field-initializers)
 # The contract: what every back end must do.
 add_library(contract OBJECT
   actuator_test.cpp board_test.cpp caller_test.cpp math_test.cpp methods_test.cpp mpc_test.cpp optimizer_test.cpp
-  page_test.cpp policy_test.cpp rollout_test.cpp stages_test.cpp tables_test.cpp trainer_test.cpp)
+  page_test.cpp policy_test.cpp rollout_test.cpp stages_test.cpp tables_test.cpp team_test.cpp
+  trainer_test.cpp)
 target_link_libraries(contract PUBLIC test_support)
 
 add_executable(engine_tests riccati_test.cpp)

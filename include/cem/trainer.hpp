@@ -4,12 +4,14 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "cem/any_model.hpp"
 #include "cem/checkpoint.hpp"
 #include "cem/episodes.hpp"
 #include "cem/options.hpp"
 #include "cem/policy.hpp"
+#include "cem/team.hpp"
 
 namespace cem {
 
@@ -46,16 +48,23 @@ struct TrainingResult {
 };
 
 /// `Trainer` for a model whose type is known only at run time.
+///
+/// With a `team`, its ranks share the work and each gets the result of a lone run. All must make
+/// the trainer, and then `step` or `run` alike. If their models or options differ, all throw
+/// InputError. Ranks on one machine divide its cores and, unless `cuda_stream` is set, each makes
+/// one of its GPUs current.
 class AnyTrainer {
  public:
-  AnyTrainer(const AnyModel& model, const TrainerOptions& options);
+  AnyTrainer(const AnyModel& model, const TrainerOptions& options, std::shared_ptr<Team> team = {});
   /// Searches around a policy, keeping its shape and scaling whatever `hidden` and `activation`
   /// say. The result is never worse on the validation episodes.
-  AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Policy& start);
+  AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Policy& start,
+             std::shared_ptr<Team> team = {});
   /// Resumes a run, to the same bytes as if it had been unbroken. Throws InputError if the model or
   /// an option differs from the checkpoint's, except `iterations`, `time_budget`, the targets,
   /// `backend`, `instruction_set` and `threads`.
-  AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Checkpoint& checkpoint);
+  AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Checkpoint& checkpoint,
+             std::shared_ptr<Team> team = {});
   AnyTrainer(AnyTrainer&& other) noexcept;
   AnyTrainer& operator=(AnyTrainer&& other) noexcept;
   ~AnyTrainer();
@@ -71,6 +80,7 @@ class AnyTrainer {
   /// gives the same one.
   TrainingResult run(const std::function<void(const TrainingProgress&)>& report = {});
   /// Makes the trainer done. Call it between steps or from `report`, not from another thread.
+  /// In a team any one rank may call it, and all are done after the next step.
   void interrupt();
   /// May be taken at any time, and does not change the run.
   [[nodiscard]] Checkpoint checkpoint() const;
@@ -86,13 +96,16 @@ template <class Model>
 class Trainer : public AnyTrainer {
  public:
   explicit Trainer(const Model& model = {}) : Trainer(model, train_defaults(model)) {}
-  Trainer(const Model& model, const TrainerOptions& options) : AnyTrainer(model, options) {}
-  Trainer(const Model& model, const TrainerOptions& options, const Policy& start)
-      : AnyTrainer(model, options, start) {}
-  Trainer(const Model& model, const Checkpoint& checkpoint)
-      : Trainer(model, checkpoint.options, checkpoint) {}
-  Trainer(const Model& model, const TrainerOptions& options, const Checkpoint& checkpoint)
-      : AnyTrainer(model, options, checkpoint) {}
+  Trainer(const Model& model, const TrainerOptions& options, std::shared_ptr<Team> team = {})
+      : AnyTrainer(model, options, std::move(team)) {}
+  Trainer(const Model& model, const TrainerOptions& options, const Policy& start,
+          std::shared_ptr<Team> team = {})
+      : AnyTrainer(model, options, start, std::move(team)) {}
+  Trainer(const Model& model, const Checkpoint& checkpoint, std::shared_ptr<Team> team = {})
+      : Trainer(model, checkpoint.options, checkpoint, std::move(team)) {}
+  Trainer(const Model& model, const TrainerOptions& options, const Checkpoint& checkpoint,
+          std::shared_ptr<Team> team = {})
+      : AnyTrainer(model, options, checkpoint, std::move(team)) {}
 };
 
 }  // namespace cem

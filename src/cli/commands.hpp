@@ -1,10 +1,11 @@
 #pragma once
 
 #include "cli/request.hpp"
+#include "training/ranks.hpp"
 
 namespace cem::cli {
 
-void train(const Request& request);
+void train(const Request& request, const detail::Ranks& ranks);
 void eval(const Request& request);
 void plan(const Request& request);
 void rollout(const Request& request);

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
+#include <functional>
 #include <iostream>
 #include <new>
 
@@ -9,6 +10,8 @@
 #include "cem/error.hpp"
 #include "cem/system.hpp"
 #include "cli/commands.hpp"
+#include "cli/launch.hpp"
+#include "cli/signals.hpp"
 
 namespace cem::cli {
 namespace {
@@ -83,7 +86,7 @@ void refuse_leftovers(const CLI::App& app) {
   throw InputError(detail::concat("unexpected argument ", detail::quote(word)));
 }
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv, const detail::Ranks& ranks) {
   CLI::App app("Plans and trains controllers by the cross-entropy method, on GPUs and CPUs.",
                "cem");
   app.allow_extras()->require_subcommand(0, 1);
@@ -92,14 +95,20 @@ int run(int argc, char** argv) {
 
   Request request;
   request.words.assign(argv, argv + argc);
-  const auto add_command = [&](const char* name, const char* summary,
-                               void (*action)(const Request&)) {
+  using Action = std::function<void(const Request&)>;
+  Action chosen;
+  const auto add_command = [&](const char* name, const char* summary, const Action& action) {
     CLI::App* command = app.add_subcommand(name, summary);
-    return command->callback([&app, &request, command, action] {
+    return command->callback([&, command, action] {
       refuse_leftovers(app);
       refuse_leftovers(*command);
       if (!request.config.empty()) request.config_text = detail::read_file(request.config);
-      action(request);
+      // Each rank would do all the work, and write the same files.
+      if (ranks.size() > 1 && command->get_name() != "train") {
+        throw InputError(detail::concat("only train spreads over ranks; run ", command->get_name(),
+                                        " without mpirun"));
+      }
+      chosen = action;
     });
   };
   const auto add_job = [&](CLI::App* command, const char* subject, const char* help,
@@ -127,8 +136,9 @@ int run(int argc, char** argv) {
     if (name != "view") add_json_flag(*command, request);
   };
   constexpr const char* task_help = "A task that `cem info` lists, or your model's header";
-  add_job(add_command("train", "Train a small neural controller for a task", train), "TASK",
-          task_help, TrainSettings{});
+  add_job(add_command("train", "Train a small neural controller for a task",
+                      [&](const Request& job) { train(job, ranks); }),
+          "TASK", task_help, TrainSettings{});
   add_job(add_command("eval", "Score a saved policy on fresh or given cases", eval), "POLICY",
           "A file from `cem train`", EvalSettings{});
   add_job(add_command("plan", "Run a task closed-loop under model-predictive control", plan),
@@ -156,22 +166,37 @@ int run(int argc, char** argv) {
   add_json_flag(*listing->footer(""), request);
   app.footer(examples);
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& answered) {
-    return app.exit(answered);
-  } catch (const CLI::ParseError& error) {
-    throw InputError(detail::concat(error.what(), "; see --help"));
-  }
-  if (!app.get_subcommands().empty()) return 0;
-  refuse_leftovers(app);
-  std::cerr << app.help();
-  return bad_usage;
+  int status = 0;
+  ranks.together([&] {
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success& answered) {
+      app.exit(answered);
+      return;
+    } catch (const CLI::ParseError& error) {
+      throw InputError(detail::concat(error.what(), "; see --help"));
+    }
+    if (chosen) return;
+    refuse_leftovers(app);
+    std::cerr << app.help();
+    status = bad_usage;
+  });
+  ranks.require_same({{"the command", chosen ? "train" : "none"}});
+  if (chosen) chosen(request);
+  return status;
 }
 
-int fail(const char* message, int status) {
-  std::cerr << "cem: " << message << '\n';
-  return status;
+int fail(const std::exception& error, const Launch& launch) {
+  std::string message =
+      dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+  const bool alone = dynamic_cast<const detail::OnEveryRank*>(&error) == nullptr;
+  if (alone && launch.ranks().rank() != 0) {
+    message = detail::concat("rank ", launch.ranks().rank(), ": ", message);
+    std::cerr.clear();
+  }
+  std::cerr << detail::concat("cem: ", message, '\n');
+  if (!alone) launch.leave();
+  return dynamic_cast<const InputError*>(&error) != nullptr ? bad_usage : failed_while_running;
 }
 
 }  // namespace
@@ -181,13 +206,14 @@ int main(int argc, char** argv) {
   using namespace cem::cli;
   // A limit on file size then fails a write, as a full disk does, and drafts are removed.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  Launch launch;
   try {
-    return run(argc, argv);
-  } catch (const cem::InputError& error) {
-    return fail(error.what(), bad_usage);
-  } catch (const std::bad_alloc&) {
-    return fail("out of memory", failed_while_running);
+    launch.join();
+    const int status = run(argc, argv, launch.ranks());
+    launch.leave();
+    if (const int signal = deferred_signal()) die_of(signal);
+    return status;
   } catch (const std::exception& error) {
-    return fail(error.what(), failed_while_running);
+    return fail(error, launch);
   }
 }

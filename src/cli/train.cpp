@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <iostream>
+#include <memory>
 #include <optional>
 
+#include "base/checksum.hpp"
 #include "base/require.hpp"
 #include "cem/cem.hpp"
 #include "cli/commands.hpp"
@@ -12,7 +14,9 @@
 #include "cli/signals.hpp"
 #include "cli/tasks.hpp"
 #include "cli/training_log.hpp"
+#include "training/resume.hpp"
 #include "training/setup.hpp"
+#include "training/stored_options.hpp"
 
 namespace cem::cli {
 namespace {
@@ -28,7 +32,7 @@ class Origin {
     if (!resume_.empty()) checkpoint_ = Checkpoint::load(resume_);
   }
 
-  [[nodiscard]] int iteration() const { return checkpoint_ ? checkpoint_->iteration : 0; }
+  [[nodiscard]] const std::optional<Checkpoint>& checkpoint() const { return checkpoint_; }
 
   [[nodiscard]] LoadedModel model(const Request& request) const {
     const Policy* origin = this->origin();
@@ -41,15 +45,14 @@ class Origin {
       throw InputError("TASK is required, unless --from or --resume gives it");
     }
     LoadedModel model = find_task(request.subject);
-    if (origin == nullptr || origin->task != model.name()) return model;
+    if (!began_on(model)) return model;
     if (model.files.empty()) return task_of(*origin, file, request);
     restore_fields(model, *origin, file);
     return model;
   }
 
   void check_tables(const AnyModel& model, const LoadedTables& tables) const {
-    if (origin() != nullptr && origin()->task == model.name())
-      require_tables(*origin(), model, tables);
+    if (began_on(model)) require_tables(*origin(), model, tables);
   }
 
   [[nodiscard]] TrainerOptions options(const AnyModel& model) const {
@@ -57,30 +60,38 @@ class Origin {
     return policy_ ? with_shape_of(*policy_, train_defaults(model)) : train_defaults(model);
   }
 
-  [[nodiscard]] AnyTrainer trainer(const AnyModel& model, const TrainerOptions& options) const {
+  void check_options(const TrainerOptions& options) const {
+    if (!policy_) return;
     if (checkpoint_) {
-      AnyTrainer trainer(model, options, *checkpoint_);
       // Adding --resume to the command that began the run must work, so --from may stay.
-      if (policy_ && policy_->layers != checkpoint_->start.layers)
+      if (policy_->layers != checkpoint_->start.layers)
         refuse("from", quote(from_), "left out, or the policy that the resumed run began from");
-      return trainer;
+      return;
     }
-    if (!policy_) return {model, options};
     const TrainerOptions kept = with_shape_of(*policy_, options);
     const auto refuse_change = [&](const char* name, const auto& value) {
-      refuse(name, value, "left out: the shape of ", quote(from_), " is kept");
+      refuse(name, as_text(value), "left out: the shape of ", quote(from_), " is kept");
     };
-    if (options.hidden != kept.hidden)
-      refuse_change("hidden", options.hidden.empty() ? "none" : join(options.hidden, ","));
-    if (options.activation != kept.activation)
-      refuse_change("activation", name_of(options.activation));
-    return {model, options, *policy_};
+    if (options.hidden != kept.hidden) refuse_change("hidden", options.hidden);
+    if (options.activation != kept.activation) refuse_change("activation", options.activation);
+  }
+
+  [[nodiscard]] AnyTrainer trainer(const AnyModel& model, const TrainerOptions& options,
+                                   const std::shared_ptr<Team>& team) const {
+    if (checkpoint_) return {model, options, *checkpoint_, team};
+    if (policy_) return {model, options, *policy_, team};
+    return {model, options, team};
   }
 
  private:
   [[nodiscard]] const Policy* origin() const {
     if (checkpoint_) return &checkpoint_->start;
     return policy_ ? &*policy_ : nullptr;
+  }
+
+  [[nodiscard]] bool began_on(const AnyModel& model) const {
+    if (checkpoint_ && is_moved_header(model.name(), checkpoint_->start.task)) return true;
+    return origin() != nullptr && origin()->task == model.name();
   }
 
   std::string from_;
@@ -120,9 +131,10 @@ void check_files(const TrainSettings& settings, const std::vector<std::string>& 
 /// The log and the checkpoint. The log is never behind, whenever the process dies.
 class Journal {
  public:
-  Journal(const TrainSettings& settings, const AnyTrainer& trainer, int iteration)
+  Journal(const TrainSettings& settings, const AnyTrainer& trainer,
+          const std::optional<Checkpoint>& resumed)
       : trainer_(trainer), checkpoint_(settings.checkpoint) {
-    if (!settings.log.empty()) log_.emplace(settings.log, iteration);
+    if (!settings.log.empty()) log_.emplace(settings.log, resumed);
     save();
   }
 
@@ -173,28 +185,48 @@ Report report_of(const AnyModel& model, const TrainingResult& result) {
   return report;
 }
 
-}  // namespace
+/// All that a command line comes to. Only the first rank touches the output files.
+struct Job {
+  Job(const Request& request, bool writes)
+      : origin(request),
+        model(origin.model(request)),
+        settings{origin.options(model)},
+        tables(request.apply(settings.options(), model)) {
+    origin.check_tables(model, tables);
+    if (settings.checkpoint.empty()) settings.checkpoint = settings.resume;
+    if (writes)
+      check_files(settings, with_files_of(model, tables, {request.config, settings.from}));
+    origin.check_options(settings.trainer);
+  }
 
-void train(const Request& request) {
-  const Origin origin(request);
-  LoadedModel model = origin.model(request);
-  TrainSettings settings{origin.options(model)};
-  const LoadedTables tables = request.apply(settings.options(), model);
-  origin.check_tables(model, tables);
-  if (settings.checkpoint.empty()) settings.checkpoint = settings.resume;
-  check_files(settings, with_files_of(model, tables, {request.config, settings.from}));
+  /// What the ranks must share, beyond what the trainer compares.
+  [[nodiscard]] Facts facts() const {
+    std::string code;
+    for (const auto& file : model.files) code += checksum(read_file(file));
+    return {{"the checksum of the model's header and its includes",
+             code.empty() ? "none" : checksum(code)},
+            {"out", quote(settings.files.out)},
+            {"html", quote(settings.files.html)},
+            {"log", quote(settings.log)},
+            {"checkpoint", quote(settings.checkpoint)}};
+  }
 
-  const Stopwatch stopwatch;
-  AnyTrainer trainer = origin.trainer(model, settings.trainer);
-  std::optional<Page> page = page_if_wanted(settings.files, model, "in training");
-  defer_stop_signals();
-  Journal journal(settings, trainer, origin.iteration());
+  Origin origin;
+  LoadedModel model;
+  TrainSettings settings;
+  LoadedTables tables;
+};
+
+void run_and_write(const Job& job, AnyTrainer& trainer, const Stopwatch& stopwatch, bool json) {
+  const TrainSettings& settings = job.settings;
+  std::optional<Page> page = page_if_wanted(settings.files, job.model, "in training");
+  Journal journal(settings, trainer, job.origin.checkpoint());
   TrainingResult result = run(trainer, journal, page);
   // The task's own tables need no file, and may round differently on another machine.
   std::erase_if(result.policy.tables,
-                [&](const auto& table) { return !tables.contains(table.first); });
+                [&](const auto& table) { return !job.tables.contains(table.first); });
 
-  Report report = report_of(model, result);
+  Report report = report_of(job.model, result);
   report["seconds"] = stopwatch.seconds();
   if (!settings.files.out.empty()) {
     result.policy.save(settings.files.out);
@@ -205,8 +237,32 @@ void train(const Request& request) {
               << " --out policy.json.\n";
   }
   if (page) page->save(settings.files.html);
-  print(report, request.json);
-  if (const int signal = deferred_signal()) die_of(signal);
+  print(report, json);
+}
+
+void run_in_silence(AnyTrainer& trainer) {
+  while (!trainer.done()) {
+    trainer.step();
+    if (deferred_signal() != 0) trainer.interrupt();
+  }
+}
+
+}  // namespace
+
+void train(const Request& request, const Ranks& ranks) {
+  const bool writes = ranks.rank() == 0;
+  std::unique_ptr<const Job> job;
+  ranks.together([&] { job = std::make_unique<Job>(request, writes); });
+  if (ranks.size() > 1) ranks.require_same(job->facts());
+
+  const Stopwatch stopwatch;
+  AnyTrainer trainer = job->origin.trainer(job->model, job->settings.trainer, ranks.team());
+  defer_stop_signals();
+  if (writes) {
+    run_and_write(*job, trainer, stopwatch, request.json);
+  } else {
+    run_in_silence(trainer);
+  }
 }
 
 }  // namespace cem::cli

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "base/require.hpp"
+#include "training/resume.hpp"
 
 namespace cem::cli {
 namespace {
@@ -11,12 +12,31 @@ using namespace detail;
 
 constexpr std::string_view header = "iteration,cost,spread,validation_cost,validation_success_rate";
 
-std::uintmax_t bytes_to_keep(const std::string& path, int done) {
+/// The end of a row, which is all of it that a checkpoint can vouch for.
+std::string standing(float spread, const std::optional<Validation>& best) {
+  return concat(',', spread, ',', best ? concat(best->cost) : "", ',',
+                best && best->success_rate ? concat(*best->success_rate) : "");
+}
+
+std::string standing(const Checkpoint& checkpoint) {
+  std::vector<float> stddev;
+  for (const Checkpoint::Gaussian& search : checkpoint.searches)
+    stddev.insert(stddev.end(), search.stddev.begin(), search.stddev.end());
+  std::optional<Validation> best;
+  if (checkpoint.champion) best = checkpoint.champion->validation;
+  return standing(mean_spread(stddev), best);
+}
+
+std::uintmax_t bytes_to_keep(const std::string& path, const Checkpoint& resumed) {
+  const int done = resumed.iteration;
   if (done == 0 || is_special_file(path)) return 0;
+  const auto refuse_stranger = [&] {
+    refuse("log", quote(path), "a new file, or the log of the resumed run");
+  };
   std::ifstream file(path, std::ios::binary);
   std::string line;
   if (!std::getline(file, line)) return 0;
-  if (line != header) refuse("log", quote(path), "a new file, or the log of the resumed run");
+  if (line != header) refuse_stranger();
 
   // A log that began at a resumed iteration has no earlier rows, and may have none to keep.
   std::uintmax_t bytes = line.size() + 1;
@@ -24,7 +44,9 @@ std::uintmax_t bytes_to_keep(const std::string& path, int done) {
   while (std::getline(file, line) && !file.eof()) {
     int iteration = 0;
     std::from_chars(line.data(), line.data() + line.size(), iteration);
+    if (last == 0 && iteration > done + 1) refuse_stranger();
     if (iteration > done || iteration <= last) break;
+    if (iteration == done && !line.ends_with(standing(resumed))) refuse_stranger();
     last = iteration;
     bytes += line.size() + 1;
   }
@@ -37,16 +59,14 @@ std::uintmax_t bytes_to_keep(const std::string& path, int done) {
 
 }  // namespace
 
-TrainingLog::TrainingLog(const std::string& path, int done)
-    : kept_bytes_(bytes_to_keep(path, done)), file_(path, kept_bytes_) {
+TrainingLog::TrainingLog(const std::string& path, const std::optional<Checkpoint>& resumed)
+    : kept_bytes_(resumed ? bytes_to_keep(path, *resumed) : 0), file_(path, kept_bytes_) {
   if (kept_bytes_ == 0) file_.append(concat(header, '\n'));
 }
 
 void TrainingLog::add(const TrainingProgress& progress) {
-  const std::optional<Validation>& best = progress.validation;
-  file_.append(concat(progress.iteration, ',', progress.cost, ',', progress.spread, ',',
-                      best ? concat(best->cost) : "", ',',
-                      best && best->success_rate ? concat(*best->success_rate) : "", '\n'));
+  file_.append(concat(progress.iteration, ',', progress.cost,
+                      standing(progress.spread, progress.validation), '\n'));
 }
 
 }  // namespace cem::cli

@@ -85,6 +85,7 @@ class CpuStages final : public Stages {
         rollouts_(pricing.model != nullptr ? pricing.model->cpu.at(variant) : nullptr),
         network_(pricing.network),
         search_(search),
+        share_{0, search.problems * search.prices.tiles()},
         chunks_(divide_up(search.candidates.tiles(), tiles_per_chunk)),
         keys_(search.problems, search.prices.floats_per_problem()),
         weights_(search.problems, search.prices.floats_per_problem() / search.prices.rows),
@@ -112,6 +113,8 @@ class CpuStages final : public Stages {
     const DynamicShape shape = network_.dynamic();
     for_each_part(tiles(iteration), [&](int problem, int tile, int thread) {
       simd_.sample_tile(search_, iteration, problem, tile);
+      const int number = problem * search_.prices.tiles() + tile;
+      if (number < share_.first || number >= share_.end) return;
       if (network_.layers.empty()) {
         rollouts_->price_plans(job, problem, tile);
       } else {
@@ -120,6 +123,8 @@ class CpuStages final : public Stages {
       simd_.reduce_tile(search_, problem, tile);
     });
   }
+
+  void price_only(Share share) override { share_ = share; }
 
   void select(int iteration) override {
     pool_.for_each(search_.problems, [&](int problem, int /*thread*/) {
@@ -179,6 +184,7 @@ class CpuStages final : public Stages {
   const CpuRollouts* rollouts_;
   NetworkShape network_;
   SearchView search_;
+  Share share_;
   int chunks_;
   Arrays<std::uint32_t> keys_;
   Arrays<float> weights_;

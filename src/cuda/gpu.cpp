@@ -114,6 +114,15 @@ std::string Gpu::probe() {
   return properties.name;
 }
 
+void Gpu::take(int turn) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
+    cudaGetLastError();
+    return;
+  }
+  CEM_CUDA(cudaSetDevice(turn % count));
+}
+
 Gpu::Gpu(CUstream_st* stream, std::string kernel_cache) : kernel_cache_(std::move(kernel_cache)) {
   int device = 0;
   CEM_CUDA(cudaGetDevice(&device));

@@ -25,6 +25,8 @@ class Gpu {
 
   /// The device's name. Throws Error, saying why, if no device can be used.
   static std::string probe();
+  /// Makes current the device of that number, counted round and round. With none it does nothing.
+  static void take(int turn);
 
   /// With no stream it makes its own. `kernel_cache` is as in ComputeOptions.
   Gpu(CUstream_st* stream, std::string kernel_cache);

@@ -47,12 +47,16 @@ class GpuStages final : public Stages {
   void sample_and_price(int iteration) override {
     draw(iteration);
     if (search_.noise.rows > 0) run(NoiseKernel{search_, iteration});
-    const PricingJob job{search_, iteration};
+    const Share share = share_.value_or(Share{0, search_.problems * search_.prices.tiles()});
+    const PricingLaunch job{{search_, iteration}, share.first, share.end};
     rollout_(cover(search_.samples, search_.scenarios(), search_.problems), &job);
+    if (share_) run(CostKeyKernel{search_, ranking_, iteration, false});
   }
 
+  void price_only(Share share) override { share_ = share; }
+
   void select(int iteration) override {
-    run(CostKeyKernel{search_, ranking_, iteration});
+    run(CostKeyKernel{search_, ranking_, iteration, share_.has_value()});
     sort_();
     if (search_.constrained()) {
       run(ViolationKeyKernel{search_, ranking_});
@@ -86,6 +90,7 @@ class GpuStages final : public Stages {
   Gpu& gpu_;
   SearchView search_;
   int count_;
+  std::optional<Share> share_;
   std::vector<std::shared_ptr<std::byte>> memory_;
   Tiles normals_;
   Ranking ranking_{};
@@ -148,6 +153,8 @@ void compile_into_cache(const ModelType& model, int architecture, const std::str
 }
 
 std::string probe_gpu() { return Gpu::probe(); }
+
+void take_gpu(int turn) { Gpu::take(turn); }
 
 std::unique_ptr<Engine> make_gpu_engine(const ComputeOptions& options, int threads) {
   return std::make_unique<GpuEngine>(options, threads);

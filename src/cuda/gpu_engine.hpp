@@ -10,6 +10,9 @@ namespace cem::detail {
 /// The GPU's name. Throws Error, saying why, if none can be used.
 std::string probe_gpu();
 
+/// Makes this thread's current GPU the one whose turn it is, if there are any.
+void take_gpu(int turn);
+
 /// `threads` is for work on the host.
 std::unique_ptr<Engine> make_gpu_engine(const ComputeOptions& options, int threads);
 

@@ -9,6 +9,8 @@ constexpr const char* reason = "this build of cemkit was made without CUDA";
 
 std::string probe_gpu() { throw Error(reason); }
 
+void take_gpu(int /*turn*/) {}
+
 std::unique_ptr<Engine> make_gpu_engine(const ComputeOptions& /*options*/, int /*threads*/) {
   throw Error(reason);
 }

@@ -55,6 +55,12 @@ struct Pricing {
   bool operator==(const Pricing&) const = default;
 };
 
+/// The tiles that one rank of a team prices, numbered through all problems.
+struct Share {
+  int first;
+  int end;
+};
+
 /// The stages of one search. `iteration` counts from the start of the current run.
 class Stages {
  public:
@@ -64,6 +70,9 @@ class Stages {
   virtual void sample(int iteration, float* rows) = 0;
   /// One call, so that a CPU can price each tile while it is still in cache.
   virtual void sample_and_price(int iteration) = 0;
+  /// From now on `sample_and_price` fills only that share of the prices, and `select` takes them
+  /// all as given.
+  virtual void price_only(Share share) = 0;
   virtual void select(int iteration) = 0;
   virtual void refit(int iteration) = 0;
 };

@@ -13,7 +13,8 @@
 
 namespace cem::detail {
 
-Search::Search(Engine& engine, const SearchOptions& options, const SearchSpec& spec, int burst)
+Search::Search(Engine& engine, const SearchOptions& options, const SearchSpec& spec, int burst,
+               Team* team)
     : engine_(engine),
       memory_(engine, options, spec),
       stages_(engine.make_stages(memory_.device, spec.pricing)),
@@ -25,14 +26,22 @@ Search::Search(Engine& engine, const SearchOptions& options, const SearchSpec& s
   tune(options, {});
   if (spec.pricing.model == nullptr) return;
   model_.emplace(engine, *spec.pricing.model);
-  one_iteration_ = engine.record([this] { enqueue(1); });
-  one_burst_ = burst_ == 1 ? one_iteration_ : engine.record([this] { enqueue(burst_); });
+  one_iteration_ = [this] { enqueue(1); };
+  one_burst_ = [this] { enqueue(burst_); };
+  if (team != nullptr && team->size() > 1) {
+    // An exchange waits for the host, which a graph cannot hold.
+    stages_->price_only(exchange_.emplace(*team, engine, memory_.prices, spec.problems).share());
+    return;
+  }
+  one_iteration_ = engine.record(one_iteration_);
+  one_burst_ = burst_ == 1 ? one_iteration_ : engine.record(one_burst_);
 }
 
 void Search::enqueue(int iterations) {
   engine_.upload(memory_.state);
   for (int iteration = 0; iteration < iterations; ++iteration) {
     stages_->sample_and_price(iteration);
+    if (exchange_) exchange_->run();
     stages_->select(iteration);
     stages_->refit(iteration);
   }

@@ -10,6 +10,7 @@
 #include "cem/any_model.hpp"
 #include "cem/options.hpp"
 #include "search/engine.hpp"
+#include "search/exchange.hpp"
 #include "search/memory.hpp"
 #include "search/model_image.hpp"
 #include "search/pace.hpp"
@@ -35,8 +36,10 @@ struct Variation {
 /// calls `restart`, and then either `run`, or `ask` and `tell`.
 class Search {
  public:
-  /// `burst` is the usual length of a run, which a GPU gets as a single graph.
-  Search(Engine& engine, const SearchOptions& options, const SearchSpec& spec, int burst = 1);
+  /// `burst` is the usual length of a run, which a GPU gets as a single graph. With a `team`, every
+  /// rank runs the same search and prices only its share of the candidates.
+  Search(Engine& engine, const SearchOptions& options, const SearchSpec& spec, int burst = 1,
+         Team* team = nullptr);
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
   ~Search() = default;
@@ -95,6 +98,7 @@ class Search {
   SearchMemory memory_;
   std::unique_ptr<Stages> stages_;
   std::optional<ModelImage> model_;
+  std::optional<Exchange> exchange_;
   std::uint64_t seed_ = 0;
   double tolerance_ = 0;
   Variation variation_;

@@ -1,1 +1,1 @@
-target_sources(cemkit PRIVATE checkpoint_file.cpp resume.cpp scaling.cpp setup.cpp trainer.cpp)
+target_sources(cemkit PRIVATE agreement.cpp checkpoint_file.cpp ranks.cpp resume.cpp scaling.cpp setup.cpp trainer.cpp)

@@ -1,28 +1,14 @@
 #include "training/resume.hpp"
 
 #include <algorithm>
-#include <type_traits>
+#include <numeric>
 
 #include "base/require.hpp"
-#include "cem/system.hpp"
 #include "policy/packed_policy.hpp"
 #include "training/stored_options.hpp"
 
 namespace cem::detail {
 namespace {
-
-template <class Value>
-std::string as_text(const Value& value) {
-  if constexpr (std::is_enum_v<Value>) {
-    return std::string(name_of(value));
-  } else if constexpr (std::is_same_v<Value, std::string>) {
-    return quote(value);
-  } else if constexpr (std::is_arithmetic_v<Value>) {
-    return concat(value);
-  } else {
-    return value.empty() ? "none" : join(value, ",");
-  }
-}
 
 template <class Value>
 void require_same(std::string_view name, const Value& given, const Value& stored) {
@@ -60,9 +46,24 @@ void for_each_entry(const SearchView& view, int problem, const auto& visit) {
 
 }  // namespace
 
+bool is_moved_header(std::string_view name, std::string_view stored) {
+  // As in "robot.hpp" or "robot.hpp:Arm". No other kind of name has a dot.
+  const auto is_header = [](std::string_view text) { return text.find('.') != text.npos; };
+  const auto type_in = [](std::string_view text) {
+    return text.substr(std::min(text.find(':', text.rfind('.')), text.size()));
+  };
+  return is_header(name) && is_header(stored) &&
+         (type_in(name).empty() || type_in(stored).empty() || type_in(name) == type_in(stored));
+}
+
+float mean_spread(std::span<const float> stddev) {
+  return std::reduce(stddev.begin(), stddev.end()) / static_cast<float>(stddev.size());
+}
+
 void check_resumable(const Checkpoint& checkpoint, const AnyModel& model,
                      const TrainerOptions& options) {
-  require_same("the task", model.name(), checkpoint.start.task);
+  if (!is_moved_header(model.name(), checkpoint.start.task))
+    require_same("the task", model.name(), checkpoint.start.task);
   require_all_same("field", model.fields(), checkpoint.start.fields);
   require_all_same("table", model.tables(), checkpoint.start.tables, "the checksum of ");
   for_each_fixed_option([&](const char* name, auto member) {

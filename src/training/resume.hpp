@@ -2,6 +2,8 @@
 
 // Between a running search and a checkpoint.
 
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "cem/any_model.hpp"
@@ -9,6 +11,12 @@
 #include "search/search.hpp"
 
 namespace cem::detail {
+
+/// Whether both names could be of one model's header, whose file may have been renamed.
+bool is_moved_header(std::string_view name, std::string_view stored);
+
+/// What `TrainingProgress` gives as the spread.
+float mean_spread(std::span<const float> stddev);
 
 /// Throws InputError, naming the difference, unless this model and these options continue the run.
 void check_resumable(const Checkpoint& checkpoint, const AnyModel& model,

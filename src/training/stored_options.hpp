@@ -1,6 +1,11 @@
 #pragma once
 
+#include <string>
+#include <type_traits>
+
+#include "base/text.hpp"
 #include "cem/options/trainer.hpp"
+#include "cem/system.hpp"
 
 namespace cem::detail {
 
@@ -38,6 +43,22 @@ void for_each_stored_option(const Visit& visit) {
   visit("time_budget", &TrainerOptions::time_budget);
   visit("target_cost", &TrainerOptions::target_cost);
   visit("target_success", &TrainerOptions::target_success);
+}
+
+/// An option's value, for a message.
+template <class Value>
+std::string as_text(const Value& value) {
+  if constexpr (std::is_enum_v<Value>) {
+    return std::string(name_of(value));
+  } else if constexpr (std::is_same_v<Value, std::string>) {
+    return quote(value);
+  } else if constexpr (std::is_arithmetic_v<Value>) {
+    return concat(value);
+  } else if constexpr (std::is_same_v<Value, std::optional<double>>) {
+    return value ? concat(*value) : "none";
+  } else {
+    return value.empty() ? "none" : join(value, ",");
+  }
 }
 
 }  // namespace cem::detail

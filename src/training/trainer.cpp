@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -14,6 +13,8 @@
 #include "model/checks.hpp"
 #include "search/keys.hpp"
 #include "search/search.hpp"
+#include "training/agreement.hpp"
+#include "training/ranks.hpp"
 #include "training/resume.hpp"
 #include "training/setup.hpp"
 
@@ -59,9 +60,10 @@ EpisodeOptions drawn_episodes(int count) {
 /// limit equals one that had that limit from the start.
 class AnyTrainer::Training {
  public:
-  Training(const AnyModel& model, const TrainerOptions& options, Policy start,
+  Training(const AnyModel& model, const TrainerOptions& options, Ranks ranks, Policy start,
            int validation_interval = default_validation_interval)
       : options_(checked(ModelRef(model).type(), options)),
+        ranks_(std::move(ranks)),
         start_(std::move(start)),
         packed_(pack(start_)),
         validation_interval_(validation_interval),
@@ -92,6 +94,14 @@ class AnyTrainer::Training {
       champion_ = checkpoint.champion;
   }
 
+  /// Refuses ranks that would not make the same run.
+  void compare_ranks(const AnyModel& model) {
+    if (ranks_.size() == 1) return;
+    Facts facts;
+    ranks_.together([&] { facts = facts_of(model, checkpoint(), engine_->backend(), runner_); });
+    ranks_.require_same(facts);
+  }
+
   [[nodiscard]] Checkpoint checkpoint() const {
     return {.options = options_,
             .start = start_,
@@ -103,7 +113,10 @@ class AnyTrainer::Training {
   }
 
   [[nodiscard]] const TrainerOptions& options() const { return options_; }
-  void interrupt() { interrupted_ = true; }
+  void interrupt() {
+    wants_to_stop_ = true;
+    interrupted_ = ranks_.size() == 1 || interrupted_;
+  }
 
   [[nodiscard]] std::optional<StopReason> stop_reason() const {
     if (champion_ && meets_targets(champion_->validation, options_)) return StopReason::target;
@@ -128,11 +141,14 @@ class AnyTrainer::Training {
       budget_spent_ = std::chrono::duration<double>(steady_clock::now() - began_).count() /
                       options_.time_budget;
     }
+    if (ranks_.size() > 1) agree_on_stopping();
 
     validated_ = search.iterations() == next_validation || search.converged() ||
                  (exploring && budget_spent_ >= exploring_share_of_budget);
     if (!validated_) return progress();
     const int leader = validate(champion_);
+    // Every rank validates for itself. If they differed, they would part ways.
+    if (ranks_.size() > 1) ranks_.require_same(standing_of(checkpoint(), leader));
     if (exploring) {
       finalist_->continue_from(search, leader);
       phase_ = Phase::refining;
@@ -170,6 +186,15 @@ class AnyTrainer::Training {
     return phase_ == Phase::exploring ? *explorers_ : *finalist_;
   }
 
+  /// Each rank has its own clock and signals, but all must stop at one iteration.
+  void agree_on_stopping() {
+    for (const auto& [spent, stop] :
+         ranks_.gather(std::array{budget_spent_, wants_to_stop_ ? 1.0 : 0.0})) {
+      budget_spent_ = std::max(budget_spent_, spent);
+      interrupted_ = interrupted_ || stop != 0;
+    }
+  }
+
   std::unique_ptr<Search> make_search(ModelRef model, int problems) {
     const SearchSpec spec{.dimension = static_cast<int>(packed_.weights.size()),
                           .problems = problems,
@@ -177,7 +202,8 @@ class AnyTrainer::Training {
                           .scenarios = options_.scenarios,
                           .steps = episode_steps(model),
                           .inputs = static_cast<int>(packed_.scaling.size())};
-    auto search = std::make_unique<Search>(*engine_, options_, spec, validation_interval_);
+    auto search = std::make_unique<Search>(*engine_, options_, spec, validation_interval_,
+                                           ranks_.team().get());
     const SearchView& view = search->view();
     search->set_model(model);
     std::ranges::copy(packed_.scaling, view.inputs);
@@ -219,13 +245,13 @@ class AnyTrainer::Training {
     if (champion_) progress.validation = champion_->validation;
     for (const Standing& standing : std::span(view.standing, view.problems))
       progress.cost = std::fmin(progress.cost, standing.latest_cost);
-    const std::size_t count = view.coordinate(view.problems, 0);
-    progress.spread = std::reduce(view.stddev, view.stddev + count) / static_cast<float>(count);
+    progress.spread = mean_spread({view.stddev, view.coordinate(view.problems, 0)});
     return progress;
   }
 
   steady_clock::time_point began_ = steady_clock::now();
   TrainerOptions options_;
+  Ranks ranks_;
   Policy start_;
   PackedPolicy packed_;
   int validation_interval_;
@@ -237,24 +263,42 @@ class AnyTrainer::Training {
   std::optional<Champion> champion_;
   bool validated_ = false;   // whether the current means have met the champion
   double budget_spent_ = 0;  // as a share of the time budget, after the latest iteration
-  bool interrupted_ = false;
+  bool wants_to_stop_ = false;
+  bool interrupted_ = false;  // which all ranks know
 };
 
-AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options)
-    : training_(std::make_unique<Training>(model, options, blank_policy(model, options))) {}
+AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options,
+                       std::shared_ptr<Team> team) {
+  const Ranks ranks(std::move(team));
+  const TrainerOptions own = ranks.share_machine(options);
+  ranks.together(
+      [&] { training_ = std::make_unique<Training>(model, own, ranks, blank_policy(model, own)); });
+  training_->compare_ranks(model);
+}
 
-AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Policy& start)
-    : training_(std::make_unique<Training>(model, with_shape_of(start, options),
-                                           adopt_policy(model, with_bounds_of(model, start)))) {
-  training_->validate_start();
+AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options, const Policy& start,
+                       std::shared_ptr<Team> team) {
+  const Ranks ranks(std::move(team));
+  const TrainerOptions own = ranks.share_machine(options);
+  ranks.together([&] {
+    training_ = std::make_unique<Training>(model, with_shape_of(start, own), ranks,
+                                           adopt_policy(model, with_bounds_of(model, start)));
+    training_->validate_start();
+  });
+  training_->compare_ranks(model);
 }
 
 AnyTrainer::AnyTrainer(const AnyModel& model, const TrainerOptions& options,
-                       const Checkpoint& checkpoint) {
-  check_resumable(checkpoint, model, options);
-  training_ = std::make_unique<Training>(model, options, adopt_policy(model, checkpoint.start),
-                                         checkpoint.validation_interval);
-  training_->resume(checkpoint);
+                       const Checkpoint& checkpoint, std::shared_ptr<Team> team) {
+  const Ranks ranks(std::move(team));
+  const TrainerOptions own = ranks.share_machine(options);
+  ranks.together([&] {
+    check_resumable(checkpoint, model, own);
+    training_ = std::make_unique<Training>(model, own, ranks, adopt_policy(model, checkpoint.start),
+                                           checkpoint.validation_interval);
+    training_->resume(checkpoint);
+  });
+  training_->compare_ranks(model);
 }
 
 AnyTrainer::AnyTrainer(AnyTrainer&& other) noexcept = default;

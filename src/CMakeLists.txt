@@ -6,6 +6,7 @@ add_library(cemkit STATIC
   base/csv.cpp
   base/json.cpp
   base/number_table.cpp
+  check/check.cpp
   cpu/cpu_engine.cpp
   cpu/thread_pool.cpp
   fronts/optimizer.cpp
@@ -13,7 +14,6 @@ add_library(cemkit STATIC
   fronts/system.cpp
   fronts/tally.cpp
   model/any_model.cpp
-  model/check.cpp
   model/checks.cpp
   search/colour.cpp
   search/memory.cpp

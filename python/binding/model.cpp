@@ -14,7 +14,7 @@
 #include "cem/mlp.hpp"
 #include "cem/path.hpp"
 #include "cem/tasks/list.hpp"
-#include "tables/access.hpp"
+#include "model/table_access.hpp"
 
 namespace cem::python {
 namespace {

@@ -116,6 +116,8 @@ bool Optimizer::tell(std::span<const double> costs) {
     view.costs.at(0, i, 0) = std::isfinite(costs[i]) ? static_cast<float>(side) : infinity;
   }
   state_->search.tell();
+  // It may go on for ever, but the count of iterations is an int.
+  if (iterations() > limit::iterations) view.settings->iteration = limit::iterations / 2;
   state_->asked = false;
   state_->converged = state_->search.converged();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/interruption.hpp"
 #include "base/require.hpp"
 #include "fronts/make_engine.hpp"
 #include "fronts/tally.hpp"
@@ -14,6 +15,9 @@ namespace detail {
 
 // Bounds the memory for any number of episodes, and still fills a GPU.
 constexpr int floats_per_batch = 1 << 21;
+// Lets a CPU be interrupted between batches, and still fills its cores.
+constexpr int cpu_steps_per_batch = 1 << 24;
+constexpr int fewest_cpu_episodes = 4096;
 
 PolicyRunner::PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& policy,
                            EpisodeOptions episodes)
@@ -23,7 +27,9 @@ PolicyRunner::PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& p
   job_.steps = episode_steps(model);
   job_.traced = tally.traced();
   const int rows = type_.record().step(job_.traced ? job_.steps : 0);
-  const int batch = std::min(tally.episodes(), std::max(floats_per_batch / rows, tile_size));
+  int batch = std::min(tally.episodes(), std::max(floats_per_batch / rows, tile_size));
+  if (engine.backend() == Backend::cpu)
+    batch = std::min(batch, std::max(cpu_steps_per_batch / job_.steps, fewest_cpu_episodes));
   records_ = {engine, 1, rows, batch, Access::host_too};
   if (!episodes_.starts.empty()) starts_ = {engine, 1, type_.state_size(), batch, Access::host_too};
   job_.starts = starts_.device;
@@ -53,6 +59,7 @@ PolicyScore PolicyRunner::run(std::span<const float> weights, std::uint64_t key)
   double violation = 0;
   std::vector<float> record(records_.host.rows);
   for (int first = 0; first < tally.episodes(); first += job_.episodes) {
+    Interruption::point();
     job_.first_episode = first;
     job_.episodes = std::min(records_.host.members, tally.episodes() - first);
     if (!episodes_.starts.empty()) {

@@ -6,7 +6,7 @@
 
 #include "base/checksum.hpp"
 #include "base/require.hpp"
-#include "tables/access.hpp"
+#include "model/table_access.hpp"
 
 namespace cem {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/require.hpp"
 #include "model/choices.hpp"
-#include "tables/access.hpp"
+#include "model/table_access.hpp"
 
 namespace cem::detail {
 

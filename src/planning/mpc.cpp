@@ -33,6 +33,7 @@ class AnyMpc::Planner {
       set_up(model, options_);
 
     elapsed_.reset();
+    has_elites_ = false;  // the search may throw half way
     solver_->solve({began, options_, timing, model, bounds_, states}, problems_, plans_);
     has_elites_ = true;
     return plans_;

@@ -1,3 +1,4 @@
+#include "base/interruption.hpp"
 #include "base/require.hpp"
 #include "cem/episodes.hpp"
 #include "fronts/tally.hpp"
@@ -22,6 +23,7 @@ Score run_open_loop(ModelRef model, std::vector<float> controls, const EpisodeOp
                         .traced = tally.traced()};
   std::vector<float> record(type.record().step(simulation.steps));
   for (; simulation.episode < tally.episodes(); ++simulation.episode) {
+    Interruption::point();
     simulation.start = tally.start(simulation.episode);
     type.simulate(model.data(), simulation, nullptr, record.data());
     tally.add(record);

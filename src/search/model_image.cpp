@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "tables/access.hpp"
+#include "model/table_access.hpp"
 
 namespace cem::detail {
 

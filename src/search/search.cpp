@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "base/interruption.hpp"
 #include "search/colour.hpp"
 #include "search/keys.hpp"
 #include "search/ranking.hpp"
@@ -40,6 +41,7 @@ Search::Search(Engine& engine, const SearchOptions& options, const SearchSpec& s
 void Search::enqueue(int iterations) {
   engine_.upload(memory_.state);
   for (int iteration = 0; iteration < iterations; ++iteration) {
+    if (iteration > 0) Interruption::point();
     stages_->sample_and_price(iteration);
     if (exchange_) exchange_->run();
     stages_->select(iteration);
@@ -151,6 +153,7 @@ void Search::schedule(int iterations, int most) {
 }
 
 void Search::execute(const Engine::Work& work, int iterations) {
+  Interruption::point();
   if (tolerance_ > 0) {
     std::copy_n(view().mean, previous_mean_.size(), previous_mean_.begin());
     std::copy_n(view().stddev, previous_stddev_.size(), previous_stddev_.begin());

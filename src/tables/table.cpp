@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "tables/access.hpp"
+#include "model/table_access.hpp"
 
 namespace cem::detail {
 namespace {

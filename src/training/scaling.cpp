@@ -11,13 +11,14 @@ namespace {
 
 constexpr int pilot_episodes = 64;
 
-/// Welford's running mean and variance.
+/// Welford's running mean and variance, of the finite values.
 struct Moments {
   double count = 0;
   double mean = 0;
   double squared_deviations = 0;
 
   void add(double value) {
+    if (!std::isfinite(value)) return;
     const double deviation = value - mean;
     mean += deviation / ++count;
     squared_deviations += deviation * (value - mean);
@@ -48,9 +49,7 @@ std::vector<Moments> observe_pilots(ModelRef model, std::uint64_t seed) {
   };
   const auto wander = [&](int /*step*/, const float* state, float* control) {
     type.observe(model.data(), state, observation.data());
-    for (std::size_t i = 0; i < moments.size(); ++i) {
-      if (std::isfinite(observation[i])) moments[i].add(observation[i]);
-    }
+    for (std::size_t i = 0; i < moments.size(); ++i) moments[i].add(observation[i]);
     if (choices.empty()) {
       for (const Range& range : bounds) *control++ = draw(range);
     } else {
@@ -69,11 +68,9 @@ std::vector<Moments> observe_pilots(ModelRef model, std::uint64_t seed) {
   return moments;
 }
 
-}  // namespace
-
-Policy::Input input_scaling(ModelRef model, std::uint64_t seed) {
+Policy::Input scaling_for(const std::vector<Moments>& moments) {
   Policy::Input input;
-  for (const Moments& seen : observe_pilots(model, seed)) {
+  for (const Moments& seen : moments) {
     // Zero often has a meaning, such as "at the goal", so it is kept unless it is far from the
     // data.
     const bool far_from_zero = std::abs(seen.mean) > 3 * seen.stddev();
@@ -84,6 +81,18 @@ Policy::Input input_scaling(ModelRef model, std::uint64_t seed) {
     input.scale.push_back(std::isfinite(scale) ? scale : 1);
   }
   return input;
+}
+
+}  // namespace
+
+Policy::Input input_scaling(ModelRef model, std::uint64_t seed) {
+  return scaling_for(observe_pilots(model, seed));
+}
+
+Policy::Input input_scaling(std::span<const float> observations, std::size_t size) {
+  std::vector<Moments> moments(size);
+  for (std::size_t i = 0; i < observations.size(); ++i) moments[i % size].add(observations[i]);
+  return scaling_for(moments);
 }
 
 Policy::Output output_scaling(ModelRef model) {

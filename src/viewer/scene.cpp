@@ -6,7 +6,7 @@
 #include "cem/detail/tiles.hpp"
 #include "cem/grid.hpp"
 #include "cem/path.hpp"
-#include "tables/access.hpp"
+#include "model/table_access.hpp"
 
 namespace cem::detail {
 namespace {

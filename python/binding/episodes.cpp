@@ -3,8 +3,6 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 
-#include <chrono>
-
 #include "base/files.hpp"
 #include "binding/model.hpp"
 #include "binding/options.hpp"
@@ -14,12 +12,6 @@
 
 namespace cem::python {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-/// Evaluation can be interrupted only if it traces episodes, which is slower. It is worth that from
-/// this many on.
-constexpr std::size_t many_episodes = 1 << 22;
 
 Record record_of(const Episode& episode) {
   std::vector<float> states, controls, costs, terms;
@@ -49,13 +41,11 @@ Record record_of(const Episode& episode) {
 class Run {
  public:
   Run(const Model& model, int episodes, const Floats& starts, bool record, bool page)
-      : model_(model.frozen()), recording_(record) {
+      : model_(model.frozen()) {
     options_.episodes = episodes;
     options_.starts = vector_of(starts);
-    options_.on_episode = [this](const Episode& episode) {
-      if (recording_) episodes_.push_back(episode);
-      check_signals_now_and_then();
-    };
+    if (record)
+      options_.on_episode = [this](const Episode& episode) { episodes_.push_back(episode); };
     if (page) page_.emplace(*model_, model_->name());
   }
   Run(const Run&) = delete;
@@ -64,9 +54,7 @@ class Run {
   Record evaluate(const Record& policy_record, const Record& keywords) {
     const Policy policy = policy_from(policy_record);
     const ComputeOptions compute = with_keywords(ComputeOptions(), keywords);
-    if (!recording_ && static_cast<std::size_t>(options_.episodes) < many_episodes)
-      options_.on_episode = nullptr;
-    return report(without_gil([&] {
+    return report(interruptibly([&] {
       return page_ ? page_->evaluate(policy, options_, compute)
                    : cem::evaluate(*model_, policy, options_, compute);
     }));
@@ -74,7 +62,7 @@ class Run {
 
   Record open_loop(const Floats& controls, const Record& keywords) {
     const std::uint64_t seed = with_keywords(ComputeOptions(), keywords).seed;
-    return report(without_gil([&] {
+    return report(interruptibly([&] {
       return page_ ? page_->run_open_loop(vector_of(controls), options_, seed)
                    : run_open_loop(*model_, vector_of(controls), options_, seed);
     }));
@@ -86,11 +74,9 @@ class Run {
     options_.plant = *plant.frozen();
     options_.initial_plan = vector_of(initial_plan);
     for (const Floats& candidate : candidates) options_.candidates.push_back(vector_of(candidate));
-    PlanObserver on_plan;
-    if (mpc.batch == 1) on_plan = [this](auto&&... /*plan*/) { check_signals_now_and_then(); };
-    const ClosedLoopScore score = without_gil([&] {
+    const ClosedLoopScore score = interruptibly([&] {
       return page_ ? page_->run_closed_loop(mpc, options_)
-                   : run_closed_loop(*model_, mpc, options_, on_plan);
+                   : run_closed_loop(*model_, mpc, options_);
     });
 
     nb::dict terms;
@@ -108,14 +94,6 @@ class Run {
   }
 
  private:
-  /// Taking the GIL from a busy thread takes milliseconds.
-  void check_signals_now_and_then() {
-    if (Clock::now() < next_check_) return;
-    const WithGilAgain acquired;
-    check_signals();
-    next_check_ = Clock::now() + std::chrono::milliseconds(50);
-  }
-
   [[nodiscard]] Record report(const Score& score) const {
     nb::list recorded;
     for (const Episode& episode : episodes_) recorded.append(record_of(episode));
@@ -126,11 +104,9 @@ class Run {
   }
 
   std::shared_ptr<const AnyModel> model_;
-  bool recording_;
   EpisodeOptions options_;
   std::vector<Episode> episodes_;
   std::optional<Page> page_;
-  Clock::time_point next_check_;
 };
 
 }  // namespace

@@ -38,7 +38,7 @@ class Planner {
   PlanFields plan(const Model& model, const Floats& state) {
     const std::scoped_lock turn(turns_);
     const auto now = model.frozen();
-    return fields_of(without_gil([&] { return std::cref(mpc_->plan(*now, span_of(state))); }));
+    return fields_of(interruptibly([&] { return std::cref(mpc_->plan(*now, span_of(state))); }));
   }
 
   PlanFields plan_by(nb::handle price) {
@@ -51,7 +51,8 @@ class Planner {
     const std::scoped_lock turn(turns_);
     const auto now = model.frozen();
     std::vector<PlanFields> result;
-    for (const AnyPlan& plan : without_gil([&] { return mpc_->plan_batch(*now, span_of(states)); }))
+    for (const AnyPlan& plan :
+         interruptibly([&] { return mpc_->plan_batch(*now, span_of(states)); }))
       result.push_back(fields_of(plan));
     return result;
   }

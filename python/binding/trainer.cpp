@@ -10,6 +10,7 @@
 #include "binding/turns.hpp"
 #include "cem/page.hpp"
 #include "cem/system.hpp"
+#include "training/scaling.hpp"
 
 namespace cem::python {
 namespace {
@@ -97,6 +98,11 @@ void bind_trainer(nb::module_& module) {
       .def("save", &Checkpoint::save, "file"_a, released, "Replaces the file whole or not at all.")
       .def_ro("iteration", &Checkpoint::iteration)
       .def_prop_ro("options", [](const Checkpoint& self) { return as_keywords(self.options); });
+
+  module.def("input_scaling", [](const Floats& observations, std::size_t size) {
+    const Policy::Input input = detail::input_scaling(span_of(observations), size);
+    return std::vector{input.offset, input.scale};
+  });
 
   nb::class_<Training>(module, "Training")
       .def("__init__",

@@ -1,6 +1,7 @@
 """The cross-entropy method for planning, training and optimising, on CPUs and GPUs."""
 
 from . import _core
+from ._bounds import Range
 from ._core import Checkpoint, Error, InputError, info
 from ._episodes import (
     ClosedLoopRun,
@@ -44,6 +45,7 @@ __all__ = [
     "Path",
     "Plan",
     "Policy",
+    "Range",
     "Run",
     "Score",
     "Trainer",

@@ -60,20 +60,6 @@ def floats(name: str, value: object, shape: Shape, dtype: type = np.float32) -> 
     return shaped
 
 
-def refuse_lows_and_highs(bounds: Any) -> None:
-    """A Gymnasium space's `low, high` has the right count of numbers, in the wrong order."""
-    shape = np.asarray(bounds, object).shape
-    if len(shape) != 2:
-        return
-    rows, columns = shape
-    is_arrays = not isinstance(bounds, np.ndarray) and all(hasattr(row, "shape") for row in bounds)
-    if rows == 2 and (columns > 2 or (columns == 2 and is_arrays)):
-        raise InputError(
-            "bounds may be the lows and then the highs, but must be a row for each control. Write "
-            "np.stack([lows, highs], axis=1), or np.stack([first_range, second_range])"
-        )
-
-
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """For an array that the engine has copied, where a write would be lost."""
     array.flags.writeable = False

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._arguments import Floats, refuse, refuse_type, whole
 from ._core import InputError
 from ._policy import Policy
@@ -80,7 +81,7 @@ class Environment:
         seen = []
 
         def wander(observation: Any) -> Any:
-            seen.append(np.array(observation, float))
+            seen.append(np.array(observation, np.float32))
             return self._actions.sample()
 
         for seed in seeds:
@@ -88,13 +89,8 @@ class Environment:
             self._episode(wander, seed)
         if wrong := {row.shape for row in seen} - {(self.inputs,)}:
             refuse("the shape of an observation", wrong.pop(), f"its space's, ({self.inputs},)")
-        finite = np.ma.masked_invalid(seen)
-        mean, stddev = np.ma.filled(finite.mean(0), 0), np.ma.filled(finite.std(0), 0)
-        far_from_zero = abs(mean) > 3 * stddev
-        # A constant's deviation is rounding, not zero.
-        size = np.where(far_from_zero & (stddev > 1e-7 * abs(mean)), stddev, np.hypot(mean, stddev))
-        scale = 1 / np.where(size > 1e-30, size, 1)
-        return {"input_offset": np.where(far_from_zero, mean, 0), "input_scale": scale}
+        offset, scale = _core.input_scaling(np.array(seen), self.inputs)
+        return {"input_offset": offset, "input_scale": scale}
 
     def costs(self, policy: Policy, seeds: Sequence[int]) -> list[float]:
         def act(observation: Any) -> Any:

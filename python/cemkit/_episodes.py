@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arguments import NOTHING, File, Floats, floats, refuse, whole
-from ._model import Model, ModelLike, as_model
+from ._model import Model, ModelLike, as_model, named_in_errors
 from ._options import ComputeOptions, MpcOptions
 from ._policy import Policy, record_of
 
@@ -103,7 +103,10 @@ def evaluate(
     """Scores a policy. Drawn starts are never those that training used."""
     model = as_model(model)
     run = _prepare(model, episodes, starts, record, page)
-    return Run(**_finish(model, run.evaluate(record_of(policy), dict(options))))
+    packed = record_of(policy)
+    _require_tables(model, policy)
+    with named_in_errors(model):
+        return Run(**_finish(model, run.evaluate(packed, dict(options))))
 
 
 def run_closed_loop(
@@ -120,12 +123,14 @@ def run_closed_loop(
 ) -> ClosedLoopRun:
     """Simulates the model under MPC, or `plant`: the same model with other fields."""
     model = as_model(model)
-    result = _prepare(model, episodes, starts, record, page).closed_loop(
-        {**model.plan_defaults, **options},
-        as_model(model if plant is None else plant)._fields.native,
-        NOTHING if initial_plan is None else _controls("initial_plan", initial_plan, model),
-        [_controls("a candidate", candidate, model) for candidate in candidates],
-    )
+    plant = as_model(model if plant is None else plant)
+    with named_in_errors(plant, model):
+        result = _prepare(model, episodes, starts, record, page).closed_loop(
+            {**model.plan_defaults, **options},
+            plant._fields.native,
+            NOTHING if initial_plan is None else _controls("initial_plan", initial_plan, model),
+            [_controls("a candidate", candidate, model) for candidate in candidates],
+        )
     return ClosedLoopRun(**_finish(model, result))
 
 
@@ -142,8 +147,19 @@ def run_open_loop(
     """Applies the same rows of controls, clipped to the bounds, in each episode."""
     model = as_model(model)
     run = _prepare(model, episodes, starts, record, page)
-    result = run.open_loop(_controls("controls", controls, model), {"seed": seed})
+    with named_in_errors(model):
+        result = run.open_loop(_controls("controls", controls, model), {"seed": seed})
     return Run(**_finish(model, result))
+
+
+def _require_tables(model: Model, policy: Policy) -> None:
+    """A table that the caller has assigned is taken to be meant."""
+    for name, checksum in model._fields.native.tables():
+        if policy.tables.get(name, checksum) != checksum and name not in model._fields.assigned:
+            raise _core.InputError(
+                f"the policy was trained with another '{name}' than the model's own; assign the "
+                f"one that you mean, as in load_model(task, {name}=table) or model.{name} = table"
+            )
 
 
 def _controls(name: str, controls: ArrayLike, model: Model) -> Floats:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import floats, read_only, refuse_lows_and_highs, refuse_type
+from ._arguments import floats, read_only, refuse_type
+from ._bounds import refuse_lows_and_highs
 from ._tables import as_table
 
 
@@ -17,6 +18,8 @@ class Fields:
         self.native = native
         # What was assigned to each table. None until then.
         self.tables: dict[str, Any] = {name: None for name, _ in native.tables()}
+        # The tables that are not those of the task or the class.
+        self.assigned: set[str] = set()
         self.elements: dict[str, list[str]] = {}
         self.shapes: dict[str, tuple[int, ...]] = {}
         for element in native.fields():
@@ -49,6 +52,7 @@ class Fields:
         try:
             if name in self.tables:
                 self._set_table(name, value)
+                self.assigned.add(name)
             else:
                 array = floats(name, value, self.shapes[name], float)
                 self._set_numbers(dict(zip(self.elements[name], array.flat, strict=True)))

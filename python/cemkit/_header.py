@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from . import _stand_ins
-from ._arguments import numbers, read_only, refuse, refuse_lows_and_highs, refuse_type
+from ._arguments import numbers, read_only, refuse, refuse_type
+from ._bounds import could_be_lows_and_highs, refuse_lows_and_highs
 from ._core import InputError
 from ._cpp import Member, Struct, listed, named, require_name, statements
 from ._tables import Grid, Mlp, Path
@@ -210,8 +211,11 @@ class _Header:
 
     def bounds(self) -> str:
         given = self.call("bounds", "")
-        for ranges in given.values() if isinstance(given, Mapping) else [given]:
-            refuse_lows_and_highs(ranges)
+        # Only their values can tell, which a trace does not have.
+        if callable(self.model.bounds) and could_be_lows_and_highs(given):
+            refuse_lows_and_highs(self.model.bounds())
+        elif "bounds" in self.values:
+            refuse_lows_and_highs(self.values["bounds"])
         values = list(_stand_ins.flatten(self.control.in_order(given)))
         if len(values) == 2:
             values *= self.control.size

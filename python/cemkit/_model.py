@@ -1,15 +1,17 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
 from . import _core
 from ._arguments import File, refuse_type, whole
+from ._bounds import Range, could_be_lows_and_highs
 from ._fields import Fields
 from ._header import STRUCT, write_header
 from ._tables import as_table
@@ -93,6 +95,8 @@ class Model(metaclass=_Compiling):
         values = self._declared_fields({})
         name = f"python:{type(self).__name__}"
         self._adopt(_core.load_source(write_header(self, values), STRUCT, name), values)
+        own = {name for name, value in values.items() if value is getattr(type(self), name, None)}
+        self._fields.assigned -= own
 
     def _adopt(self, native: _core.Model, values: Mapping[str, Any]) -> None:
         vars(self)["_fields"] = fields = Fields(native)
@@ -121,6 +125,8 @@ class Model(metaclass=_Compiling):
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
         constants = {name: value for name, value in vars(self).items() if name != "_fields"}
         values = {name: self._fields.get(name) for name in self._fields.names()}
+        if could_be_lows_and_highs(values.get("bounds")):
+            values["bounds"] = [Range(*row) for row in values["bounds"]]
         return constants, {name: value for name, value in values.items() if value is not None}
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
@@ -186,6 +192,18 @@ def as_model(model: ModelLike) -> Model:
     if isinstance(model, type) and issubclass(model, Model):
         return model()
     return model if isinstance(model, Model) else load_model(model)
+
+
+@contextlib.contextmanager
+def named_in_errors(*models: Model) -> Iterator[None]:
+    """Traced models share a C++ name, so that classes which trace alike share their code too."""
+    try:
+        yield
+    except _core.InputError as error:
+        for model in models:
+            if not isinstance(model, LoadedModel):
+                error.args = (str(error).replace(STRUCT, type(model).__name__, 1),)
+        raise
 
 
 def tasks() -> dict[str, str]:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 from numpy.typing import ArrayLike
 
 from . import _core, _simulator
-from ._arguments import Floats, floats, numbers, refuse, refuse_lows_and_highs, refuse_type, whole
+from ._arguments import Floats, floats, numbers, refuse, refuse_type, whole
+from ._bounds import refuse_lows_and_highs
 from ._model import Model, ModelLike, as_model
 from ._options import MpcOptions
 

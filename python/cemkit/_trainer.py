@@ -8,7 +8,7 @@ from . import _core
 from ._arguments import refuse, refuse_type
 from ._core import Checkpoint
 from ._episodes import Page, Score, ShowsPage
-from ._model import ModelLike, as_model
+from ._model import ModelLike, as_model, named_in_errors
 from ._options import TrainerOptions
 from ._policy import Policy, policy_from, record_of
 
@@ -63,16 +63,17 @@ class Trainer:
     ):
         model = as_model(model)
         native, keywords = model._fields.native, {**model.train_defaults, **options}
-        if checkpoint is None and policy is None:
-            self._training = _core.Training(native, keywords)
-        elif policy is not None:
-            if checkpoint is not None:
-                refuse("policy", "given", "left out with a checkpoint")
-            self._training = _core.Training(native, keywords, record_of(policy))
-        elif isinstance(checkpoint, Checkpoint):
-            self._training = _core.Training(native, dict(options), checkpoint)
-        else:
+        if policy is not None and checkpoint is not None:
+            refuse("policy", "given", "left out with a checkpoint")
+        if not isinstance(checkpoint, Checkpoint | None):
             refuse_type("checkpoint", checkpoint, "a cemkit.Checkpoint, as from Checkpoint.load")
+        with named_in_errors(model):
+            if checkpoint is not None:
+                self._training = _core.Training(native, dict(options), checkpoint)
+            elif policy is not None:
+                self._training = _core.Training(native, keywords, record_of(policy))
+            else:
+                self._training = _core.Training(native, keywords)
 
     @property
     def options(self) -> dict[str, Any]:

@@ -121,11 +121,17 @@ def test_ctrl_c_ends_each_long_job(python):
         trainer.step()
         policy = trainer.result().policy
         endless = cemkit.load_model("cartpole", steps=10**6)
+        long = cemkit.load_model("navigate", steps=10**4)
+        mpc = cemkit.Mpc(endless, iterations=10**9)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         for job in (
             trainer.run,
             lambda: trainer.run(page=True),
             lambda: cemkit.evaluate("navigate", policy, episodes=10**9),
+            lambda: cemkit.evaluate(long, policy, episodes=10**6),
+            lambda: mpc.plan([0, 0, 3, 0]),
+            lambda: cemkit.Mpc(endless, iterations=10**9, batch=2).plan_batch([[0] * 4] * 2),
+            lambda: cemkit.run_closed_loop(endless, samples=20000, page=True),
             lambda: cemkit.run_closed_loop(endless, samples=20000),
             lambda: cemkit.run_closed_loop("pendulum", episodes=10**9, batch=2),
             lambda: cemkit.run_closed_loop("pendulum", episodes=10**9, page=True),
@@ -136,9 +142,10 @@ def test_ctrl_c_ends_each_long_job(python):
                 job()
             except KeyboardInterrupt:
                 print("ended", end=" ")
-        print(trainer.result().iterations > 1)
+        mpc.set_options(iterations=1)
+        print(trainer.result().iterations > 1, mpc.plan([0, 0, 3, 0]).status)
     """)
-    assert printed == "ended " * 7 + "True\n"
+    assert printed == "ended " * 11 + "True iteration_limit\n"
 
 
 def test_the_interpreter_exits_cleanly_while_daemon_threads_plan(python):

@@ -67,12 +67,37 @@ def test_maths_agrees_with_numpy():
     assert plan.cost == 2
 
 
-def test_bounds_as_two_arrays_are_refused():
-    bounds = -np.ones(2), np.ones(2)
-    with pytest.raises(cemkit.InputError, match=r"np\.stack"):
+@pytest.mark.parametrize(
+    "bounds",
+    [
+        (-np.ones(2), np.ones(2)),
+        [[-1, -1], [1, 1]],
+        ((-2, -1), (2, 1)),
+        np.array([[0, 10], [1, 20]]),
+    ],
+)
+def test_bounds_that_may_be_lows_and_highs_are_refused(bounds):
+    with pytest.raises(cemkit.InputError, match=r"cemkit\.Range"):
         cemkit.Mpc(np.sum, bounds=bounds)
-    with pytest.raises(cemkit.InputError, match=r"np\.stack"):
+    with pytest.raises(cemkit.InputError, match=r"cemkit\.Range"):
         Formulas().bounds = bounds
+
+
+def test_bounds_that_are_plainly_rows_are_taken():
+    class Pair(cemkit.Model):
+        state, control = "x", "a b"
+        bounds = cemkit.Range(0, 1), cemkit.Range(2, 3)
+
+        def step(self, s, u):
+            return s
+
+        def cost(self, s, u):
+            return 0
+
+    mpc = cemkit.Mpc(copy.copy(Pair()))
+    for bounds in (Pair.bounds, [(0, 10), (1, 20)], np.array([[-1, 1], [-2, 2]]), [[-1, 1]] * 2):
+        mpc.model.bounds = bounds
+        assert_array_equal(mpc.roll_out([0], [[-99, -99], [99, 99]]).controls.T, bounds)
 
 
 def test_a_closure_over_the_model_follows_its_fields():
@@ -304,6 +329,11 @@ def model_with(**parts):
         ({"dt": property(lambda self: 0.1)}, TypeError, "dt is .*a plain number"),
         ({"control": "u[3]", "bounds": [[-1] * 3, [1] * 3]}, ValueError, "lows and then the highs"),
         ({"control": "a b", "bounds": lambda self: (-MATRIX[0], MATRIX[0])}, ValueError, "lows"),
+        (
+            {"control": "a b", "top": 1, "bounds": lambda self: [[-self.top] * 2, [self.top] * 2]},
+            ValueError,
+            "lows",
+        ),
         ({"control": "a b", "bounds": lambda self: {"a": (0, 1)}}, ValueError, "lacks b"),
         ({"done": 3}, TypeError, "done is 3, but must be a method"),
     ],

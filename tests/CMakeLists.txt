@@ -27,16 +27,16 @@ target_compile_options(test_support PUBLIC -O1 -Wno-missing-field-initializers)
 
 # The contract: what every back end must do.
 add_library(contract OBJECT
-  actuator_test.cpp board_test.cpp caller_test.cpp math_test.cpp methods_test.cpp mpc_test.cpp optimizer_test.cpp
-  page_test.cpp policy_test.cpp rollout_test.cpp stages_test.cpp tables_test.cpp team_test.cpp
-  trainer_test.cpp)
+  actuator_test.cpp board_test.cpp callback_test.cpp caller_test.cpp math_test.cpp methods_test.cpp
+  mpc_test.cpp optimizer_test.cpp page_test.cpp policy_test.cpp property_test.cpp rollout_test.cpp
+  stages_test.cpp tables_test.cpp team_test.cpp trainer_test.cpp)
 target_link_libraries(contract PUBLIC test_support)
 
 add_executable(engine_tests riccati_test.cpp)
 target_link_libraries(engine_tests PRIVATE contract)
 gtest_discover_tests(engine_tests NO_PRETTY_VALUES)
 
-add_executable(allocation_tests allocation_test.cpp)
+add_executable(allocation_tests allocation_test.cpp soak_test.cpp)
 target_link_libraries(allocation_tests PRIVATE test_support)
 gtest_discover_tests(allocation_tests NO_PRETTY_VALUES)
 

@@ -15,6 +15,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
 from peers.agreement import disagreement, mispricing
 from peers.timing import Measurement, Unavailable, measure, summary
@@ -25,7 +26,13 @@ BUILD = Path(__file__).resolve().parents[1] / "build"
 PEERS = {"jax": "cem", "torch": "cem", "pytorch_mppi": "mppi", "evotorch": "ask-tell"}
 """Each one's package, and the method of the workloads that it runs."""
 
+# For the peers alone. The caller's own variables come first.
 ENVIRONMENT = {
+    # malloc keeps what is freed, or page faults would take a third of a large workload's time.
+    "GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{setting}"
+        for setting in ("mmap_max=0", "arena_max=1", f"trim_threshold={1 << 40}")
+    ),
     "TORCHINDUCTOR_CACHE_DIR": str(BUILD / "bench" / "torch"),
     # A pool of compilers would still be starting during the timing.
     "TORCHINDUCTOR_COMPILE_THREADS": "1",
@@ -60,12 +67,12 @@ class Comparison:
         try:
             ours = self.cemkit(name)
         except Unavailable as reason:
-            return print_row(name, f"missing: the Python package {reason}")
+            return print_row(name, "", f"missing: the Python package {reason}")
         except Exception as error:
             self.faults.append(f"{name}, cemkit: {summary(error)}")
-            return print_row(name, "FAILED")
+            return print_row(name, "", "FAILED")
         peers = [peer for peer in self.peers if PEERS[peer] == WORKLOADS[name].method]
-        first = name, f"{ours.ms:.4g}", mean_cost(ours)
+        first = name, f"{WORKLOADS[name].starting_cost():.6g}", f"{ours.ms:.4g}", mean_cost(ours)
         for peer in peers:
             print_row(*first, peer, *self.beside(peer, name, ours))
         if not peers:
@@ -83,8 +90,10 @@ class Comparison:
         return Measurement(result["ms"], result["costs"])
 
     def beside(self, peer: str, name: str, ours: Measurement) -> list[str]:
+        environment = ENVIRONMENT | (ONLY_AVX2 if self.target == "avx2" else {}) | dict(os.environ)
         try:
-            theirs = in_own_process(peer, name, self.target)
+            with patch.dict(os.environ, environment):
+                theirs = in_own_process(peer, name, self.target)
         except Unavailable as reason:
             return [f"missing: it {reason}"]
         except Exception as error:
@@ -105,7 +114,7 @@ class Comparison:
             print(text, file=sys.stderr)
 
 
-COLUMNS = "workload", "cemkit, ms", "cost", "peer", "ms", "cost", "peer / cemkit", "its best form"
+COLUMNS = ("workload", "cost at start", "cemkit, ms", "cost", "peer", "ms", "cost", "ratio", "form")
 
 
 def print_row(*cells: str) -> None:
@@ -113,7 +122,7 @@ def print_row(*cells: str) -> None:
 
 
 def mean_cost(measurement: Measurement) -> str:
-    return f"{statistics.mean(measurement.costs):.5g}"
+    return f"{statistics.mean(measurement.costs):.6g}"
 
 
 def matching(pattern: str) -> list[str]:
@@ -142,10 +151,6 @@ def main() -> None:
     names = [name for group in arguments.workloads for name in group]
     names = names or [name for name in WORKLOADS if WORKLOADS[name].method in methods]
     sys.path.append(str(BUILD / "python"))
-    for variable, value in (
-        ENVIRONMENT | (ONLY_AVX2 if arguments.target == "avx2" else {})
-    ).items():
-        os.environ.setdefault(variable, value)
 
     comparison = Comparison(arguments.target, peers, arguments.verbose)
     print_row(*COLUMNS)

@@ -30,7 +30,7 @@ def disagreement(workload: Workload, ours: Sequence[float], theirs: Sequence[flo
 
     The scale is the gain over the starting point, as much of a cost may be beyond any search.
     """
-    gain = float(workload.costs(workload.start())[0]) - statistics.mean(ours)
+    gain = workload.starting_cost() - statistics.mean(ours)
     # Only cemkit's scatter counts, so that an erratic peer cannot widen its own margin.
     error = statistics.stdev(ours) * math.sqrt(1 / len(ours) + 1 / len(theirs))
     margin = SHARE_OF_GAIN * gain + STANDARD_ERRORS * error

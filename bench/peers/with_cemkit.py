@@ -8,13 +8,13 @@ import cemkit
 
 from .equations import Floats
 from .timing import Solve, Variant
-from .workloads import AskAndTell
+from .workloads import ASK_AND_TELL_START, AskAndTell
 
 
 def variants(workload: AskAndTell, target: str) -> dict[str, Variant]:
     def set_up(seed: int) -> Solve:
         optimizer = cemkit.Optimizer(
-            workload.start()[0],
+            np.full(workload.dimension, ASK_AND_TELL_START),
             1,
             samples=workload.samples,
             elite_fraction=workload.elite_fraction,

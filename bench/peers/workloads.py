@@ -1,5 +1,6 @@
 """The size of each workload. All but ask and tell are in workloads.cpp too, by the same name."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -45,8 +46,8 @@ class Rollouts:
         """Of each row."""
         return np.asarray((self.judge or self.task)(NUMPY).costs(solutions.T))
 
-    def start(self) -> Floats:
-        return np.zeros((1, self.task(NUMPY).dimension), np.float32)
+    def starting_cost(self) -> float:
+        return float(self.costs(np.zeros((1, self.task(NUMPY).dimension), np.float32))[0])
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ class AskAndTell:
     def costs(self, solutions: Floats) -> Floats:
         return np.asarray(np.linalg.norm(solutions.astype(float), axis=1))
 
-    def start(self) -> Floats:
-        return np.full((1, self.dimension), ASK_AND_TELL_START, np.float32)
+    def starting_cost(self) -> float:
+        return ASK_AND_TELL_START * math.sqrt(self.dimension)
 
 
 Workload = Rollouts | AskAndTell

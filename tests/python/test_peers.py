@@ -60,7 +60,7 @@ def test_a_peer_that_does_less_work_is_unlike():
 
 def test_solutions_that_gain_nothing_are_not_called_alike():
     workload = WORKLOADS["cartpole"]
-    costs = 2 * workload.costs(workload.start()).tolist()
+    costs = 2 * [workload.starting_cost()]
     assert "too little" in disagreement(workload, costs, costs)
 
 

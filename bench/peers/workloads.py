@@ -39,7 +39,8 @@ class Rollouts:
     def finalists(self, means: Floats, leaders: Floats) -> Floats:
         """What cemkit chooses its result from, given each iteration's mean and best candidate."""
         if self.judge:
-            return means[::-VALIDATION_INTERVAL]
+            # After one iteration the mean is no better than chance, so both sides give the leader.
+            return means[::-VALIDATION_INTERVAL] if self.iterations > 1 else leaders
         return np.concatenate([means[-1:], leaders])
 
     def costs(self, solutions: Floats) -> Floats:

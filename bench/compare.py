@@ -55,7 +55,8 @@ def in_own_process(package: str, name: str, target: str) -> Measurement:
         try:
             return process.submit(measure, f"with_{package}", name, target).result()
         except ImportError as error:
-            raise Unavailable(f"does not import ({summary(error)})") from error
+            print(f"{package}: {summary(error)}", file=sys.stderr)
+            raise Unavailable("does not import") from error
 
 
 class Comparison:

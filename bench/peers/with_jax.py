@@ -1,5 +1,6 @@
 """CEM in JAX, with the whole solve as one jitted call."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 
@@ -8,11 +9,30 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from .equations import Floats, Learned, Library, Planning, State, Task
+from .equations import Floats, Learned, Library, Navigator, Planning, State, Task
 from .timing import Solve, Unavailable, Variant
 from .workloads import Rollouts
 
 Pair = tuple[Array, Array]
+
+
+def with_layers(task: Navigator) -> Task:
+    """Each layer as a batched product, which XLA runs faster once the network is wide."""
+
+    def layer(weights: Array, inputs: Array) -> Array:
+        """`weights` is [bias and inputs, unit, candidate]."""
+        return jnp.einsum("iuc,isc->usc", weights[1:], inputs) + weights[0, :, None]
+
+    def network(weights: Array, inputs: list[Array]) -> Pair:
+        first = weights[: 6 * task.hidden].reshape(6, task.hidden, -1)
+        second = weights[6 * task.hidden :].reshape(2, task.hidden + 1, -1).swapaxes(0, 1)
+        units = task.leaky(layer(first, jnp.stack(jnp.broadcast_arrays(*inputs))))
+        speed, turn = layer(second, units)
+        return speed, turn
+
+    changed = copy.copy(task)
+    changed.network = network  # type: ignore[method-assign]
+    return changed
 
 
 def costs_of(task: Task, candidates: Array, iteration: Array, unroll: int, packed: bool) -> Array:
@@ -58,7 +78,7 @@ def variants(workload: Rollouts, target: str) -> dict[str, Variant]:
     jax.config.update("jax_default_device", device)  # type: ignore[no-untyped-call]
     task = workload.task(Library(jnp, jnp.asarray))
 
-    def variant(unroll: int, packed: bool) -> Variant:
+    def variant(task: Task, packed: bool, unroll: int) -> Variant:
         jitted = jax.jit(partial(search, workload, task, unroll, packed))
 
         def set_up(seed: int) -> Solve:
@@ -72,10 +92,19 @@ def variants(workload: Rollouts, target: str) -> dict[str, Variant]:
 
         return set_up
 
-    # On a CPU, the other forms save overhead at best, and they slow training by 30 to 80%.
+    # On a CPU, unrolling and packing save overhead at best, and slow training by 30 to 80%.
     plain = target != "cuda" and workload.is_heavy(task)
+    layouts = {"": (task, False)}
+    if isinstance(task, Navigator):
+        by_layer = {", by layer": (with_layers(task), False)}
+        if not plain:
+            layouts |= by_layer
+        elif task.hidden > 8:  # a third quicker with 16 units, and several times slower with 5
+            layouts = by_layer
+    elif not plain and not isinstance(task, Learned):
+        layouts[", state in one array"] = task, True
     return {
-        f"unroll {unroll}{', state in one array' * packed}": variant(unroll, packed)
+        f"unroll {unroll}{layout}": variant(*how, unroll)
         for unroll in ([1] if plain else [1, 4])
-        for packed in ([False] if plain or isinstance(task, Learned) else [False, True])
+        for layout, how in layouts.items()
     }

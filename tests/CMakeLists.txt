@@ -61,7 +61,8 @@ if(CEMKIT_HAS_CUDA)
                         CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY emulator)
 
   # The contract again, with the kernels' per-thread code on the host under AddressSanitizer.
-  add_executable(emulated_tests emulator/failure_test.cpp emulator/gpu.cpp emulator/stages.cpp)
+  add_executable(emulated_tests emulator/failure_test.cpp emulator/gpu.cpp emulator/ranks_test.cpp
+                 emulator/stages.cpp)
   target_include_directories(emulated_tests BEFORE PRIVATE emulator)
   target_link_libraries(emulated_tests PRIVATE emulated_device contract CUDA::toolkit)
   target_compile_options(emulated_tests PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)

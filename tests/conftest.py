@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import shutil
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,6 +9,21 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+
+
+# Open MPI keeps to this machine, and runs as any user and on any number of cores.
+os.environ |= {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_plm": "isolated",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+}
 
 
 def pytest_addoption(parser):
@@ -37,6 +54,34 @@ class Program:
 @pytest.fixture(scope="session")
 def cem(request):
     return Program(request.config.getoption("--cem"))
+
+
+class Mpirun:
+    patience = 120  # seconds, after which a job counts as hung
+
+    def start(self, *arguments):
+        return subprocess.Popen(
+            ["mpirun", *map(str, arguments)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, *arguments):
+        with self.start(*arguments) as job:
+            try:
+                printed = job.communicate(timeout=self.patience)
+            finally:
+                job.terminate()
+        return subprocess.CompletedProcess(job.args, job.returncode, *printed)
+
+
+@pytest.fixture(scope="session")
+def mpirun():
+    if not shutil.which("mpirun"):
+        pytest.skip("needs Open MPI")
+    return Mpirun()
 
 
 @pytest.fixture

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <barrier>
+#include <cstring>
 #include <functional>
 #include <future>
 #include <mutex>
 
 #include "support/models.hpp"
+#include "support/rig.hpp"
 #include "support/shuttle.hpp"
 #include "support/targets.hpp"
 
@@ -117,7 +119,23 @@ TEST_P(Team, EveryRankGetsTheResultOfALoneRun) {
   }
 }
 
-TEST_P(Team, ARankPricesOnlyItsShareAndSendsOnlyThat) {
+TEST_P(Team, ARankRollsOutOnlyItsShare) {
+  const Point model;
+  const int dimension = 2 * model.steps;
+  Rig rig(quick(), {dimension, 2, {&cem::ModelRef(model).type(), {}}, 1, model.steps, 10, {3, 2}});
+  std::memcpy(rig.view.model, &model, sizeof model);
+  std::fill_n(rig.view.lower, dimension, -1.0F);
+  std::fill_n(rig.view.upper, dimension, 1.0F);
+  rig.stages->price_only({3, 5});
+  rig.run([](auto& stages) { stages.sample_and_price(0); });
+  for (const int problem : {0, 1}) {
+    const Eigen::MatrixXd prices = rig.read(rig.memory.prices, problem);
+    for (int n = 0; n < prices.cols(); ++n)
+      EXPECT_EQ(prices(0, n) > 0, problem == 0 ? n >= 96 : n < 32) << problem << ' ' << n;
+  }
+}
+
+TEST_P(Team, ARankSendsOnlyItsPricesAndUsesThoseOfOthers) {
   constexpr std::size_t share_bytes = sizeof(float) * 64;
   auto options = quick();
   options.searches = 1;
@@ -176,6 +194,18 @@ TEST_P(Team, ADifferenceIsNamedOnEveryRank) {
   if (!on_gpu()) return;
   EXPECT_THAT(with([](Point&, auto& options) { options.backend = cem::Backend::cpu; }),
               Each("backend is cpu on rank 2, but must be cuda, as on rank 0"));
+}
+
+TEST_P(Team, OtherCodeUnderOneNameIsToldByItsCosts) {
+  const Point model;
+  const cem::Policy start = cem::Trainer(model, quick()).result().policy;
+  cem::detail::ModelType edited = cem::ModelRef(model).type();
+  edited.steps = [](const void* /*model*/) -> std::int64_t { return 11; };
+  const auto messages = refusals(2, [&](const TeamPointer& team) {
+    const cem::ModelRef own = team->rank() == 0 ? model : cem::ModelRef(edited, &model);
+    cem::AnyTrainer(own, quick(), start, team).run();
+  });
+  EXPECT_THAT(messages, Each(HasSubstr("the model's cost for a trial policy is")));
 }
 
 TEST_P(Team, RanksThatDriftApartAreStoppedAtTheNextValidation) {

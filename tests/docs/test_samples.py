@@ -33,6 +33,7 @@ NOT_RUN = {
     "scripts/demo": ".ci/run runs it",
     "scripts/test": "it runs these tests",
     "cmake -S . -B build &&": "scripts/test has done so",
+    "mpirun --bind-to none": "a job for Slurm",
     "y       = layers(": "a formula, which tests/policy_test.cpp checks",
 }
 

@@ -149,6 +149,16 @@ def test_a_named_model_serves_a_policy_and_a_checkpoint(cem, robot, trained):
     assert "model's header" in cem.refusal("export", trained, "--out", robot)
 
 
+def test_a_checkpoint_resumes_with_its_header_renamed(cem, robot, trained):
+    moved = Path("moved.hpp")
+    moved.write_text(robot.read_text())
+    more = ("--iterations", 3, "--checkpoint")
+    cem.json("train", "--resume", "p.ckpt", "--model", robot, *more, "a.ckpt", "--out", "a.json")
+    cem.json("train", moved, "--resume", "p.ckpt", *more, "b.ckpt", "--out", "b.json")
+    assert Path("b.json").read_text() == Path("a.json").read_text().replace(robot.name, moved.name)
+    assert "the task is 'pendulum'" in cem.refusal("train", "pendulum", "--resume", "p.ckpt")
+
+
 def test_a_resumed_run_is_scored_by_the_model_as_it_is_now(cem):
     cem.run("new", "robot")
     edit(Path("robot.hpp"), "goal = 1", "goal = 1, no_limit = INFINITY")

@@ -159,6 +159,19 @@ def test_a_resume_that_does_not_fit_is_named_and_touches_no_file(cem, arguments,
     assert snapshot() == before
 
 
+@pytest.mark.parametrize("iterations", [5, 12])
+def test_a_resumed_run_is_not_spliced_into_the_log_of_another(cem, iterations):
+    cem.json(*RUN, "--iterations", iterations, *outputs("run"))
+    cem.json(*RUN, "--iterations", 20, "--seed", 1, *outputs("other"))
+    header, *other = Path("other.csv").read_text().splitlines(True)
+    Path("late.csv").write_text("".join([header, *other[15:]]))
+    before = snapshot()
+    for log in ("other.csv", "late.csv"):
+        refusal = cem.refusal("train", "--resume", "run.ckpt", "--iterations", 20, "--log", log)
+        assert "the log of the resumed run" in refusal
+    assert snapshot() == before
+
+
 def test_repeating_a_command_does_not_destroy_its_unfinished_run(cem):
     command = (*RUN, "--iterations", 1e9, "--time-budget", 0.01, *outputs("run"))
     cem.json(*command)

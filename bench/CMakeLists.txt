@@ -7,7 +7,7 @@ endforeach()
 target_link_libraries(cem-bench PRIVATE cemkit_dep_nlohmann_json)
 cemkit_add_model(cem-bench HEADER wide_learned.hpp TYPE WideLearned)
 
-if(TARGET MPI::MPI_CXX)
+if(CEMKIT_HAS_MPI)
   add_executable(cem-ranks ranks.cpp)
   target_link_libraries(cem-ranks PRIVATE cemkit::tasks MPI::MPI_CXX)
   set_target_properties(cem-ranks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/checks)

@@ -29,7 +29,7 @@ include(GNUInstallDirs)
 file(RELATIVE_PATH private_libraries /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR}/cemkit)
 set_source_files_properties(launch.cpp PROPERTIES
                             COMPILE_DEFINITIONS CEM_PRIVATE_LIBRARIES="${private_libraries}")
-if(TARGET MPI::MPI_CXX)
+if(CEMKIT_HAS_MPI)
   add_library(cem-mpi MODULE mpi_module.cpp)
   target_link_libraries(cem-mpi PRIVATE cemkit_internal MPI::MPI_CXX)
   set_target_properties(cem-mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

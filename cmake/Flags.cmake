@@ -14,7 +14,10 @@ function(cemkit_flags result kind)
 
   set(simd -O3 -fno-lto -fno-fast-math -fno-math-errno -ffp-contract=fast -fvisibility=hidden)
   # A rollout is fast only if it is inlined whole and its structs are split into registers.
-  set(simd_GNU ${simd} --param=sra-max-scalarization-size-Ospeed=65536 -fno-gnu-unique)
+  # Under -fsanitize=address, GCC's check of scopes would keep each temporary of the rollout in
+  # memory, with a guard of its own, and take 25 times as long to compile.
+  set(simd_GNU ${simd} --param=sra-max-scalarization-size-Ospeed=65536 -fno-gnu-unique
+               -fno-sanitize-address-use-after-scope)
   set(simd_Clang ${simd} -mllvm -inline-threshold=5000)
 
   foreach(set baseline avx2 avx512)

@@ -7,14 +7,13 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cem/tasks/cartpole.hpp"
-#include "cem/tasks/diffdrive.hpp"
+#include "cem/tasks/learned.hpp"
+#include "cem/tasks/list.hpp"
 #include "cem/tasks/navigate.hpp"
 #include "cem/tasks/pendulum.hpp"
-#include "cem/tasks/quadrotor.hpp"
-#include "cem/tasks/racecar.hpp"
 #include "cuda/cubin_cache.hpp"
 #include "cuda/kernel_names.hpp"
+#include "support/robots.hpp"
 #include "support/targets.hpp"
 
 namespace test {
@@ -37,14 +36,17 @@ std::string resources(const ModelType& type, const std::string& kernel) {
 NetworkShape network_for(const ModelType& type, const std::vector<int>& hidden) {
   NetworkShape network{type.observation_size(), {}};
   for (const int width : hidden) network.layers.push_back({width, cem::Activation::leaky_relu});
-  network.layers.push_back({type.control_size(), cem::Activation::linear});
+  const int outputs = type.choice_count > 0 ? type.choice_count : type.control_size();
+  network.layers.push_back({outputs, cem::Activation::linear});
   return network;
 }
 
 TEST(Nvrtc, EveryTasksRolloutsStayInRegisters) {
-  for (const ModelType* type :
-       {&type_of(Navigate{}), &type_of(NavigateClassic{}), &type_of(CartPole{}),
-        &type_of(Pendulum{}), &type_of(DiffDrive{}), &type_of(RaceCar{}), &type_of(Quadrotor{})}) {
+  std::vector<const ModelType*> types;
+  for (const Task& task : all()) types.push_back(&type_of(task.model));
+  // It has room for layers of 256, which no thread's registers hold.
+  std::erase(types, &type_of(Learned{}));
+  for (const ModelType* type : types) {
     const NetworkShape usual = network_for(*type, type->train_defaults.hidden);
     for (const std::string& kernel :
          {pricing_kernel_name(type->name, {}), pricing_kernel_name(type->name, usual),
@@ -55,6 +57,15 @@ TEST(Nvrtc, EveryTasksRolloutsStayInRegisters) {
       EXPECT_THAT(log, testing::Not(HasSubstr("warning"))) << kernel;
     }
   }
+}
+
+TEST(Nvrtc, NarrowLearnedDynamicsStayInRegisters) {
+  const ModelType& narrow = type_of(Rover{});
+  EXPECT_THAT(resources(narrow, pricing_kernel_name(narrow.name, {})),
+              HasSubstr(" 0 bytes stack frame, 0 bytes spill stores"));
+  const ModelType& roomy = type_of(Learned{});
+  EXPECT_THAT(resources(roomy, pricing_kernel_name(roomy.name, {})),
+              HasSubstr(" 0 bytes spill stores"));
 }
 
 TEST(Nvrtc, ALargeNetworkCompiles) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <type_traits>
 
 #include "cem/detail/network.hpp"
 #include "cem/detail/table.hpp"
@@ -32,22 +33,24 @@ class MlpTable : public Table {
   void check() const;
 
  protected:
-  /// Units are evaluated this many at a time, so that each input is loaded once for all of them.
-  static constexpr int block = 4;
+  /// The weights of this many units for one input lie together, in one cache line.
+  static constexpr int panel = 16;
 
   MlpTable(int inputs, int outputs, int width) noexcept
       : inputs_(inputs), outputs_(outputs), width_(width) {}
 
-  // A member is its scaling, then for each layer a block of (width, activation, whether it is the
-  // last) and for each block of units their biases and their weights for each input.
+  // A member is its scaling, then for each layer a line of (width, activation, whether it is the
+  // last) and for each panel of units their biases and their weights for each input.
   [[nodiscard]] CEM_INLINE const float* member(int index) const {
     return floats() + index * member_size_;
   }
-  CEM_INLINE static constexpr int padded(int count) { return (count + block - 1) / block * block; }
+  CEM_INLINE static constexpr int padded(int count) { return (count + panel - 1) / panel * panel; }
+  [[nodiscard]] CEM_INLINE int widest() const { return widest_; }
 
  private:
   int inputs_, outputs_, width_;
   int members_ = 0;
+  int widest_ = 0;
   std::size_t member_size_ = 0;
 };
 
@@ -88,7 +91,13 @@ class Mlp : public detail::MlpTable {
   }
 
  private:
+  /// A GPU keeps layers this narrow in registers, which takes unrolling every loop over them.
+  static constexpr int narrow = 32;
+
   CEM_INLINE static constexpr int larger(int a, int b) { return a > b ? a : b; }
+  CEM_INLINE static constexpr int room(int width) {
+    return padded(larger(width, larger(Inputs, Outputs)));
+  }
 
   template <class T>
   CEM_INLINE T share_of(int index, detail::RolloutId rollout) const {
@@ -107,42 +116,86 @@ class Mlp : public detail::MlpTable {
   }
 
   template <class T>
-  CEM_INLINE static std::array<T, Outputs> evaluate(const float* scaling,
-                                                    const std::array<T, Inputs>& input) {
-    T values[2][padded(larger(Width, larger(Inputs, Outputs)))];
-    int side = 0;
+  CEM_INLINE std::array<T, Outputs> evaluate(const float* member,
+                                             const std::array<T, Inputs>& input) const {
+    if constexpr (detail::lanes_of<T> == 1 && room(1) <= narrow && room(Width) > narrow) {
+      if (widest() <= narrow) return forward<narrow>(member, input);
+    }
+    return forward<room(Width)>(member, input);
+  }
+
+  /// Calls `body(i)` for each multiple of `stride` below `count`, which is at most `Room`.
+  template <int Room, class Body>
+  CEM_INLINE static void repeat(int count, int stride, const Body& body) {
+    if constexpr (detail::on_gpu && Room <= narrow) {
+      CEM_UNROLL
+      for (int i = 0; i < Room; i += stride) {
+        if (i < count) body(i);
+      }
+    } else {
+      for (int i = 0; i < count; i += stride) body(i);
+    }
+  }
+
+  /// Sums `Units` neighbours in a panel at once, so that each input is loaded once for all of them.
+  template <int Units, int Room, class T>
+  CEM_INLINE static void sum_units(const float* first, const T* values, int count, T* to) {
+    // A GPU loads four weights at once only if it copies an aligned struct whole.
+    struct alignas(16) Line {
+      float weights[Units];
+    };
+    const auto* lines = reinterpret_cast<const Line*>(first);
+    T sums[Units];
     CEM_UNROLL
-    for (int i = 0; i < Inputs; ++i) values[0][i] = detail::scale_input(scaling, i, input[i]);
+    for (int k = 0; k < Units; ++k) sums[k] = lines->weights[k];
+    repeat<Room>(count, 1, [&](int i) {
+      // For a lone rollout, GCC should vectorise across the units and not along this loop.
+      if constexpr (!detail::on_gpu) asm("");
+      const T value = values[i];
+      const std::conditional_t<detail::on_gpu, Line, const Line&> line =
+          lines[(i + 1) * (panel / Units)];
+      CEM_UNROLL
+      for (int k = 0; k < Units; ++k) sums[k] += line.weights[k] * value;
+    });
+    CEM_UNROLL
+    for (int k = 0; k < Units; ++k) to[k] = sums[k];
+  }
+
+  template <int Room, class T>
+  CEM_INLINE static std::array<T, Outputs> forward(const float* scaling,
+                                                   const std::array<T, Inputs>& input) {
+    // That many sums of SIMD lanes fit in any CPU's registers, and fill its pipelines.
+    constexpr int few = 4;
+    constexpr int together = detail::lanes_of<T> == 1 ? panel : few;
+    T values[Room], sums[Room];
+    CEM_UNROLL
+    for (int i = 0; i < Inputs; ++i) values[i] = detail::scale_input(scaling, i, input[i]);
 
     const float* next = scaling + padded(detail::scaling_size(Inputs, Outputs));
     int count = Inputs;
-    for (bool last = false; !last; side = 1 - side) {
+    for (bool last = false; !last;) {
       const auto width = static_cast<int>(next[0]);
       const auto activation = static_cast<Activation>(static_cast<int>(next[1]));
       last = next[2] != 0;
-      next += block;
-      for (int unit = 0; unit < width; unit += block) {
-        const auto* weights = static_cast<const float*>(__builtin_assume_aligned(next, 16));
-        T sums[block] = {weights[0], weights[1], weights[2], weights[3]};
-        for (int i = 0; i < count; ++i) {
-          weights += block;
-          const T value = values[side][i];
-          CEM_UNROLL
-          for (int k = 0; k < block; ++k) sums[k] += weights[k] * value;
-        }
-        next = weights + block;
-        CEM_UNROLL
-        for (int k = 0; k < block; ++k) values[1 - side][unit + k] = sums[k];
+      next += panel;
+      if (together > few && width <= few) {
+        sum_units<few, Room>(next, values, count, sums);
+      } else {
+        repeat<Room>(width, together, [&](int unit) {
+          const int within = unit % panel, first = (unit - within) * (count + 1) + within;
+          sum_units<together, Room>(next + first, values, count, sums + unit);
+        });
       }
-      for (int unit = 0; unit < width; ++unit)
-        values[1 - side][unit] = detail::activate(activation, values[1 - side][unit]);
+      next += std::ptrdiff_t{padded(width)} * (count + 1);
+      repeat<Room>(width, 1,
+                   [&](int unit) { values[unit] = detail::activate(activation, sums[unit]); });
       count = width;
     }
 
     std::array<T, Outputs> output;
     CEM_UNROLL
     for (int i = 0; i < Outputs; ++i)
-      output[i] = detail::scale_output(scaling, Inputs, i, values[side][i]);
+      output[i] = detail::scale_output(scaling, Inputs, i, values[i]);
     return output;
   }
 };

@@ -116,6 +116,11 @@ struct Real {
 
 namespace detail {
 using Single = number::Real<number::OneFloat>;
-}
+
+template <class T>
+inline constexpr int lanes_of = 1;
+template <class Kind>
+inline constexpr int lanes_of<number::Real<Kind>> = number::Real<Kind>::lanes;
+}  // namespace detail
 
 }  // namespace cem

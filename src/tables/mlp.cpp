@@ -14,6 +14,7 @@ namespace cem::detail {
 
 void MlpTable::assign(const Policy* members, std::size_t count) {
   require_between("the number of members", count, 1U, std::size_t{limit::members});
+  int widest = 0;
   const auto flatten = [&](Policy network) {
     if (network.discrete()) refuse("output.choices", "set", "left out for an Mlp");
     // Dynamics need no clipping.
@@ -27,19 +28,22 @@ void MlpTable::assign(const Policy* members, std::size_t count) {
       refuse("the network's number of inputs", network.input.offset.size(), inputs_);
     if (std::ssize(network.layers.back().bias) != outputs_)
       refuse("the network's number of outputs", network.layers.back().bias.size(), outputs_);
+    const auto end_line = [&] { flat.resize((flat.size() + panel - 1) / panel * panel); };
     flat.resize(padded(scaling_size(inputs_, outputs_)));
     for (const Policy::Layer& layer : network.layers) {
       const auto width = static_cast<int>(layer.bias.size());
       const bool last = &layer == &network.layers.back();
       if (!last && width > width_)
         refuse("the width of a hidden layer", width, "at most this Mlp's Width, ", width_);
+      widest = std::max(widest, width);
       flat.insert(flat.end(), {static_cast<float>(width), static_cast<float>(layer.activation),
-                               last ? 1.0F : 0.0F, 0.0F});
-      for (int first = 0; first < width; first += block) {
+                               last ? 1.0F : 0.0F});
+      end_line();
+      for (int first = 0; first < width; first += panel) {
         for (int input = -1; input < std::ssize(layer.weight[0]); ++input) {
-          for (int unit = first; unit < std::min(first + block, width); ++unit)
+          for (int unit = first; unit < std::min(first + panel, width); ++unit)
             flat.push_back(input < 0 ? layer.bias[unit] : layer.weight[unit][input]);
-          flat.resize((flat.size() + block - 1) / block * block);
+          end_line();
         }
       }
     }
@@ -61,6 +65,7 @@ void MlpTable::assign(const Policy* members, std::size_t count) {
   }
   members_ = static_cast<int>(count);
   member_size_ = size;
+  widest_ = widest;
 }
 
 void MlpTable::load(const char* file) {

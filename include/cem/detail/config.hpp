@@ -15,3 +15,13 @@
 #else
 #define CEM_UNROLL
 #endif
+
+namespace cem::detail {
+
+#if defined(__CUDACC_RTC__) || defined(__CUDA_ARCH__)
+inline constexpr bool on_gpu = true;
+#else
+inline constexpr bool on_gpu = false;
+#endif
+
+}  // namespace cem::detail

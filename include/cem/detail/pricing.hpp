@@ -52,9 +52,17 @@ CEM_INLINE void price_plan(const PricingJob& job, int problem, int candidate, in
       assemble<StateOf<Model, T>>([&](int i) { return state[i]; }),
       assemble<ControlOf<Model, T>>([&](int i) { return previous[i]; })};
   const auto plan = row_loader<T>(search.controls.column(problem, candidate));
-  const auto controller = [&](int step, const auto&... /*state and observation*/) {
+  const auto control_at = [&](int step) {
     return assemble<ControlOf<Model, T>>(
         [&](int i) { return plan(step * control_size<Model> + i); });
+  };
+  // A GPU thread runs in order, so it asks for each control a step before it needs it.
+  ControlOf<Model, T> ahead = control_at(0);
+  const auto controller = [&](int step, const auto&... /*state and observation*/) {
+    if constexpr (lanes_of < T >> 1) return control_at(step);
+    const ControlOf<Model, T> now = ahead;
+    ahead = control_at(cem::min(step + 1, search.steps - 1));
+    return now;
   };
   price(job, start, search.given[problem].start, search.settings->discount, controller, problem,
         candidate, scenario);

@@ -134,6 +134,32 @@ TEST_P(Maths, NanIsNeverHidden) {
   EXPECT_EQ(results[2].clamp, -1);
 }
 
+TEST_P(Maths, Atan2OfInfiniteAndSubnormalOperands) {
+  // The calculator divides x alone, and takes only finite starts.
+  const auto results = calculate(here<cem::ComputeOptions>(),
+                                 {{1, -3e38F, 0}, {-1, -3e38F, 0}, {1e-41F, 1}, {1, -1e-41F}});
+  for (const Results& r : results)
+    EXPECT_NEAR(r.atan2, std::atan2(double{r.y}, double{r.x}), 5e-7) << r.y << " " << r.x;
+
+  using cem::detail::Single;
+  const auto atan2 = [](Single y, Single x) { return cem::atan2(y, x).part[0]; };
+  EXPECT_NEAR(atan2(-INFINITY, 3e38), -cem::pi / 2, 5e-7);
+  EXPECT_THAT((std::array{atan2(NAN, 1), atan2(INFINITY, INFINITY)}),
+              testing::Each(testing::IsNan()));
+  EXPECT_THAT(atan2(1e-41, 2e-41), testing::AllOf(testing::Ge(0), testing::Le(cem::pi / 2)));
+}
+
+TEST(Sampling, TheLogarithmIsAccurateForEveryUniformNumber) {
+  using cem::detail::bit_cast;
+  const auto one = bit_cast<std::uint32_t>(1.0F);
+  for (auto bits = bit_cast<std::uint32_t>(0x1p-126F); bits <= one;
+       bits += one - bits > 9999 ? 997 : 1) {
+    const auto x = bit_cast<float>(bits);
+    const double expected = std::log(double{x});
+    ASSERT_NEAR(cem::detail::approximate::log_of_fraction(x), expected, -4e-7 * expected) << x;
+  }
+}
+
 TEST_P(Maths, HeadingErrorSurvivesManyTurns) {
   const auto error = static_cast<float>(-3.1 - 3.1);
   for (const Results& r : calculate(here<cem::ComputeOptions>(),

@@ -8,6 +8,7 @@ add_library(cemkit STATIC
   base/number_table.cpp
   check/check.cpp
   cpu/cpu_engine.cpp
+  cpu/host_memory.cpp
   cpu/thread_pool.cpp
   fronts/optimizer.cpp
   fronts/policy_runner.cpp
@@ -39,6 +40,9 @@ target_compile_definitions(cemkit PRIVATE CEM_VERSION="${PROJECT_VERSION}")
 target_compile_options(cemkit PRIVATE -fno-fast-math -fno-math-errno)
 cemkit_add_per_instruction_set(cemkit cemkit_stages
   SOURCES cpu/simd_stages.cpp cpu/simd_covariance.cpp LIBRARIES cemkit_dep_Eigen3)
+# Sampling overlaps its chains of work only if its short loops, such as Philox's rounds, are unrolled.
+set_source_files_properties(cpu/simd_stages.cpp PROPERTIES COMPILE_OPTIONS
+                            $<$<CXX_COMPILER_ID:GNU>:--param=max-completely-peeled-insns=4000>)
 
 
 file(GLOB page_files CONFIGURE_DEPENDS viewer/page/*)

@@ -32,7 +32,7 @@ add_library(contract OBJECT
   stages_test.cpp tables_test.cpp team_test.cpp trainer_test.cpp)
 target_link_libraries(contract PUBLIC test_support)
 
-add_executable(engine_tests riccati_test.cpp)
+add_executable(engine_tests riccati_test.cpp threads_test.cpp)
 target_link_libraries(engine_tests PRIVATE contract)
 gtest_discover_tests(engine_tests NO_PRETTY_VALUES)
 

@@ -200,7 +200,8 @@ TEST_P(Mpc, RefusesBadInputByNameAndLosesNothing) {
   EXPECT_THAT([&] { cem::Mpc(model, options(0)); }, is_refused("horizon is 0"));
   auto huge = options(100'000);
   huge.samples = 1 << 24;
-  EXPECT_THAT([&] { cem::Mpc(model, huge); }, is_refused("needs 13421.8 GB"));
+  EXPECT_THAT([&] { cem::Mpc(model, huge); },
+              is_refused(on_gpu() ? "needs 13421.8 GB" : "needs 13422 GB"));
   cem::AnyMpc any(model, options(3));
   EXPECT_THAT(
       [&] {

@@ -45,6 +45,32 @@ TEST_P(Optimizer, FindsAMinimumAndStopsAtTheLimit) {
   EXPECT_EQ(optimizer.backend(), GetParam().backend);
 }
 
+TEST_P(Optimizer, RefitsToTheElitesAsFloat64Does) {
+  for (const auto& [size, samples] : {std::pair{1, 33}, {37, 301}, {1000, 70}}) {
+    auto options = here<OptimizerOptions>();
+    options.samples = samples;
+    options.min_spread = options.noise = 0;
+    options.smoothing = 1;
+    cem::Optimizer optimizer(std::vector(size, 3.0F), std::vector(size, 2.0F), options);
+    const std::vector<float> rows = copy(optimizer.ask());
+    std::vector<double> costs(samples);
+    std::iota(costs.rbegin(), costs.rend(), 0);
+    optimizer.tell(costs);
+
+    const int elites = static_cast<int>(options.elite_fraction * samples);
+    for (int i = 0; i < size; ++i) {
+      double mean = 0;
+      double square = 0;
+      for (int n = samples - elites; n < samples; ++n) {
+        mean += double{rows[n * size + i]} / elites;
+        square += cem::square<double>(rows[n * size + i]) / elites;
+      }
+      ASSERT_NEAR(optimizer.mean()[i], mean, 1e-5);
+      ASSERT_NEAR(cem::square(optimizer.stddev()[i]), square - mean * mean, 1e-5);
+    }
+  }
+}
+
 TEST_P(Optimizer, StopsOnConvergence) {
   auto options = here<OptimizerOptions>();
   options.tolerance = 1e-5;

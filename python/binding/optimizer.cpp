@@ -23,9 +23,13 @@ class Search {
         optimizer_(
             without_gil([&] { return Optimizer(vector_of(mean), vector_of(stddev), options_); })) {}
 
-  Output ask() {
+  auto ask() {
     const std::scoped_lock turn(turns_);
-    return rows_of(without_gil([&] { return optimizer_.ask(); }), optimizer_.mean().size());
+    const std::span<const float> rows = without_gil([&] { return optimizer_.ask(); });
+    const std::size_t width = optimizer_.mean().size();
+    // NumPy's copy is several times faster for a large array, as it asks for huge pages.
+    return Output(const_cast<float*>(rows.data()), {rows.size() / width, width})
+        .cast(nb::rv_policy::copy);
   }
 
   bool tell(const Input<double>& costs) {

@@ -1,14 +1,11 @@
 #include "cpu/cpu_engine.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <cstring>
+#include <vector>
 
-#include "base/require.hpp"
 #include "cem/detail/cpu_rollouts.hpp"
+#include "cpu/host_memory.hpp"
 #include "cpu/simd_stages.hpp"
 #include "cpu/thread_pool.hpp"
 #include "search/refit.hpp"
@@ -27,39 +24,6 @@ constexpr std::array simd_stages{&cemkit_stages_baseline, &cemkit_stages_avx2,
 constexpr std::array simd_stages{&cemkit_stages_baseline};
 #endif
 
-std::shared_ptr<std::byte> allocate_zeroed(std::size_t bytes) {
-  constexpr std::size_t cache_line = 64;
-  const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  void* memory = bytes < installed
-                     ? std::aligned_alloc(cache_line, (bytes / cache_line + 1) * cache_line)
-                     : nullptr;
-  if (memory == nullptr) {
-    throw InputError(concat("this problem needs ", describe_bytes(bytes),
-                            " of memory in one piece, which this machine (",
-                            describe_bytes(installed),
-                            ") cannot give; use fewer samples or a smaller problem"));
-  }
-  // This also maps every page now, rather than during the first solve.
-  std::memset(memory, 0, bytes);
-  return {static_cast<std::byte*>(memory), std::free};
-}
-
-/// An array for each problem or thread.
-template <class Item>
-class Arrays {
- public:
-  Arrays(int count, std::size_t length)
-      : length_(length), memory_(allocate_zeroed(count * length * sizeof(Item))) {}
-
-  Item* operator[](int index) const {
-    return reinterpret_cast<Item*>(memory_.get()) + index * length_;
-  }
-
- private:
-  std::size_t length_;
-  std::shared_ptr<std::byte> memory_;
-};
-
 Arrays<float> network_scratch(const ThreadPool& pool, const NetworkShape& network) {
   return {pool.size(), std::size_t{2} * network.dynamic().widest * tile_size};
 }
@@ -77,6 +41,25 @@ void write_rows(const Tiles table, int problem, int tile, float* rows) {
   }
 }
 
+/// Each thread's own view of a search. A table that only pricing needs is one tile of its scratch.
+class ThreadViews {
+ public:
+  ThreadViews(const SearchView& search, int threads) : views_(threads, search) {
+    for (SearchView& view : views_) {
+      provide_tables(view, [&](Tiles& table) {
+        table.data = scratch_.emplace_back(1, std::size_t{tile_size} * table.rows)[0];
+        table.one_tile = true;
+      });
+    }
+  }
+
+  const SearchView& operator[](int thread) const { return views_[thread]; }
+
+ private:
+  std::vector<SearchView> views_;
+  std::vector<Arrays<float>> scratch_;
+};
+
 class CpuStages final : public Stages {
  public:
   CpuStages(ThreadPool& pool, std::size_t variant, const SearchView& search, const Pricing& pricing)
@@ -86,20 +69,21 @@ class CpuStages final : public Stages {
         network_(pricing.network),
         search_(search),
         share_{0, search.problems * search.prices.tiles()},
-        chunks_(divide_up(search.candidates.tiles(), tiles_per_chunk)),
+        views_(search, pool.size()),
+        tiles_per_chunk_(std::clamp(divide_up(search.candidates.tiles(), 2), 4, 8)),
+        chunks_(divide_up(search.candidates.tiles(), tiles_per_chunk_)),
         keys_(search.problems, search.prices.floats_per_problem()),
         weights_(search.problems, search.prices.floats_per_problem() / search.prices.rows),
         total_weights_(search.problems),
         sums_(search.problems * chunks_, std::size_t{2} * search.dimension),
         totals_(search.problems, std::size_t{2} * search.dimension),
         covariance_scratch_(search.covariance != nullptr ? search.problems : 0,
-                            search.coordinate(std::max(search.elites, search.dimension) + 1, 0)),
+                            covariance_scratch_size(search)),
         network_scratch_(network_scratch(pool, network_)) {}
 
-  void sample(int iteration, float* rows) override {
-    for_each_part(tiles(iteration), [&](int problem, int tile, int /*thread*/) {
-      simd_.sample_tile(search_, iteration, problem, tile);
-      write_rows(search_.controls, problem, tile, rows);
+  void sample(int iteration) override {
+    sample_tiles(iteration, [this](int problem, int tile, int thread) {
+      write_rows(views_[thread].controls, problem, tile, search_.rows);
     });
   }
 
@@ -109,18 +93,16 @@ class CpuStages final : public Stages {
         simd_.draw_noise(search_, iteration, problem, tile);
       });
     }
-    const PricingJob job{search_, iteration};
-    const DynamicShape shape = network_.dynamic();
-    for_each_part(tiles(iteration), [&](int problem, int tile, int thread) {
-      simd_.sample_tile(search_, iteration, problem, tile);
+    sample_tiles(iteration, [this, iteration](int problem, int tile, int thread) {
       const int number = problem * search_.prices.tiles() + tile;
       if (number < share_.first || number >= share_.end) return;
+      const PricingJob job{views_[thread], iteration};
       if (network_.layers.empty()) {
         rollouts_->price_plans(job, problem, tile);
       } else {
-        rollouts_->price_policies(job, shape, network_scratch_[thread], problem, tile);
+        rollouts_->price_policies(job, network_.dynamic(), network_scratch_[thread], problem, tile);
       }
-      simd_.reduce_tile(search_, problem, tile);
+      simd_.reduce_tile(job.search, problem, tile);
     });
   }
 
@@ -136,10 +118,11 @@ class CpuStages final : public Stages {
   }
 
   void refit(int iteration) override {
-    const int chunks = divide_up(tiles(iteration), tiles_per_chunk);
-    for_each_part(chunks, [&](int problem, int chunk, int /*thread*/) {
-      const int first = chunk * tiles_per_chunk;
-      simd_.sum_elites(search_, problem, first, std::min(first + tiles_per_chunk, tiles(iteration)),
+    const int end = tiles(iteration);
+    const int chunks = divide_up(end, tiles_per_chunk_);
+    for_each_part(chunks, [this, end](int problem, int chunk, int /*thread*/) {
+      const int first = chunk * tiles_per_chunk_;
+      simd_.sum_elites(search_, problem, first, std::min(first + tiles_per_chunk_, end),
                        weights_[problem], sums_[problem * chunks_ + chunk]);
     });
     pool_.for_each(search_.problems, [&](int problem, int /*thread*/) {
@@ -148,18 +131,24 @@ class CpuStages final : public Stages {
   }
 
  private:
-  /// Tiles whose elites are summed together. It is fixed, so the order of additions is the same for
-  /// any number of threads.
-  static constexpr int tiles_per_chunk = 8;
-
   [[nodiscard]] int tiles(int iteration) const {
     return divide_up(search_.population(iteration), tile_size);
   }
 
-  template <class Body>
-  void for_each_part(int parts, const Body& body) {
-    pool_.for_each(search_.problems * parts,
-                   [&](int index, int thread) { body(index / parts, index % parts, thread); });
+  // The captures are by value, as each pointer that a worker follows is a trip to another core.
+  template <class Body, class... Cost>
+  void for_each_part(int parts, const Body& body, Cost&... cost) {
+    pool_.for_each(search_.problems * parts, cost...,
+                   [=](int index, int thread) { body(index / parts, index % parts, thread); });
+  }
+
+  template <class Use>
+  void sample_tiles(int iteration, const Use& use) {
+    const auto body = [this, iteration, use](int problem, int tile, int thread) {
+      simd_.sample_tile(views_[thread], iteration, problem, tile);
+      use(problem, tile, thread);
+    };
+    for_each_part(tiles(iteration), body, cost_);
   }
 
   void finish_refit(int iteration, int problem, int chunks) {
@@ -173,9 +162,9 @@ class CpuStages final : public Stages {
     for (int chunk = 0; chunk < chunks; ++chunk) {
       std::transform(totals, totals + count, sums_[problem * chunks_ + chunk], totals, std::plus{});
     }
-    for (int index = 0; index < search_.dimension; ++index, totals += 2) {
+    for (int index = 0; index < search_.dimension; ++index) {
       refit_coordinate(search_, problem, index, iteration,
-                       {total_weights_[problem], totals[0], totals[1]});
+                       {total_weights_[problem], totals[index], totals[search_.dimension + index]});
     }
   }
 
@@ -185,6 +174,10 @@ class CpuStages final : public Stages {
   NetworkShape network_;
   SearchView search_;
   Share share_;
+  ThreadViews views_;
+  /// Their elites are summed together. It goes by the samples alone, so the order of additions is
+  /// the same for any number of threads.
+  int tiles_per_chunk_;
   int chunks_;
   Arrays<std::uint32_t> keys_;
   Arrays<float> weights_;
@@ -193,6 +186,7 @@ class CpuStages final : public Stages {
   Arrays<double> totals_;
   Arrays<double> covariance_scratch_;
   Arrays<float> network_scratch_;
+  alignas(cache_line) LoopCost cost_;
 };
 
 class CpuEngine final : public Engine {
@@ -205,6 +199,7 @@ class CpuEngine final : public Engine {
   [[nodiscard]] Backend backend() const override { return Backend::cpu; }
   [[nodiscard]] void* stream() const override { return nullptr; }
 
+  void require_room(std::size_t bytes) override { require_host_memory(bytes); }
   Buffer allocate(std::size_t bytes, Access /*access*/) override {
     const auto memory = allocate_zeroed(bytes);
     return {memory, memory, bytes};
@@ -223,9 +218,10 @@ class CpuEngine final : public Engine {
 
   EpisodeKernel make_episode_kernel(const ModelType& model, const NetworkShape& network) override {
     return [this, network, rollouts = model.cpu.at(variant_),
-            scratch = network_scratch(pool_, network)](const EpisodeJob& job) {
+            scratch = network_scratch(pool_, network),
+            cost = LoopCost()](const EpisodeJob& job) mutable {
       const DynamicShape shape = network.dynamic();
-      pool_.for_each(divide_up(job.episodes, tile_size), [&](int tile, int thread) {
+      pool_.for_each(divide_up(job.episodes, tile_size), cost, [&](int tile, int thread) {
         rollouts->run_episodes(job, shape, scratch[thread], tile);
       });
     };

@@ -16,9 +16,15 @@ namespace {
 /// Calls `use(block, normals)` for each block of a table's rows.
 template <class Use>
 void for_normal_blocks(const Stream& stream, int member, int rows, const Use& use) {
-  for (int block = 0; block < divide_up(rows, rows_per_block); ++block) {
+  const Members members{static_cast<std::uint32_t>(member), 1};
+  const int blocks = divide_up(rows, rows_per_block);
+  // Drawing a block ahead gives the CPU two chains of work at once.
+  RandomBlock<Lanes> ahead(stream, members, 0);
+  for (int block = 0; block < blocks; ++block) {
+    const RandomBlock<Lanes> words = ahead;
+    if (block + 1 < blocks) ahead = RandomBlock<Lanes>(stream, members, block + 1);
     Lanes normals[rows_per_block];
-    RandomBlock<Lanes>(stream, {static_cast<std::uint32_t>(member), 1}, block).normals(normals);
+    words.normals(normals);
     use(block, normals);
   }
 }
@@ -100,7 +106,7 @@ void keep_elites(const SearchView& search, int problem, const float* weights) {
     if (weights[candidate] == 0) continue;
     float* to = search.kept_elite(problem, slot++);
     for (int row = 0; row < search.dimension; ++row)
-      to[row] = search.candidates.at(problem, candidate, row);
+      to[row] = search.candidate(problem, candidate, row);
   }
 }
 
@@ -150,9 +156,27 @@ double select(const SearchView& search, int iteration, int problem, void* keys, 
              : select_by(search, iteration, problem, static_cast<std::uint32_t*>(keys), weights);
 }
 
+void sum_rows(const SearchView& search, int problem, int first, int end, const float* weights,
+              float* __restrict sums) {
+  const int size = search.dimension;
+  const float* mean = search.mean + search.coordinate(problem, 0);
+  std::fill_n(sums, 2 * size, 0.0F);
+  for (int candidate = first; candidate < std::min(end, search.samples); ++candidate) {
+    if (weights[candidate] == 0) continue;
+    const float* row = search.rows + row_major(search.candidates, problem, candidate, 0);
+    for (int i = 0; i < size; ++i) {
+      const float weighted = weights[candidate] * (row[i] - mean[i]);
+      sums[i] += weighted;
+      sums[size + i] += weighted * (row[i] - mean[i]);
+    }
+  }
+}
+
 // Weighting every candidate costs less than gathering the elites from their tiles.
 void sum_elites(const SearchView& search, int problem, int first_tile, int end_tile,
                 const float* weights, float* sums) {
+  if (search.candidates.data == nullptr)
+    return sum_rows(search, problem, first_tile * tile_size, end_tile * tile_size, weights, sums);
   for (int row = 0; row < search.dimension; ++row) {
     const Lanes mean = search.mean[search.coordinate(problem, row)];
     Lanes sum = 0;
@@ -165,8 +189,8 @@ void sum_elites(const SearchView& search, int problem, int first_tile, int end_t
         sum_of_squares += weighted * deviation;
       });
     }
-    *sums++ = add_lanes(sum);
-    *sums++ = add_lanes(sum_of_squares);
+    sums[row] = add_lanes(sum);
+    sums[search.dimension + row] = add_lanes(sum_of_squares);
   }
 }
 

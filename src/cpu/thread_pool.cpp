@@ -15,11 +15,15 @@ std::uint32_t forks_so_far() {
   return forks;
 }
 
-/// Spins for about as long as sleeping and waking would take. Returns whether `ready` came true.
+using Clock = std::chrono::steady_clock;
+
+bool has_work(std::uint64_t range) { return static_cast<std::uint32_t>(range) < range >> 32U; }
+
+/// Returns whether `ready` came true in time.
 template <class Condition>
 bool spin_until(const Condition& ready) {
-  using Clock = std::chrono::steady_clock;
-  const auto deadline = Clock::now() + std::chrono::microseconds(100);
+  if (ready()) return true;
+  const auto deadline = Clock::now() + spin_time;
   while (!ready()) {
     if (Clock::now() > deadline) return false;
   }
@@ -28,7 +32,8 @@ bool spin_until(const Condition& ready) {
 
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) : shares_(threads), forks_seen_(forks_so_far()) {
+ThreadPool::ThreadPool(int threads)
+    : shares_(threads), forks_seen_(forks_so_far()), threads_(threads) {
   try {
     start();
   } catch (...) {
@@ -56,53 +61,82 @@ bool ThreadPool::forget_inherited_workers() {
 void ThreadPool::stop() {
   forget_inherited_workers();
   stopping_ = true;
-  ++loops_started_;
-  loops_started_.notify_all();
+  wake_workers();
   for (std::thread& worker : workers_) worker.join();
 }
 
-void ThreadPool::for_each(int count, Task task) {
-  if (count == 1 || workers_.empty()) {
-    for (int index = 0; index < count; ++index) task(index, 0);
-    return;
-  }
-  if (forget_inherited_workers()) start();
-  task_ = &task;
-  unfinished_ = count;
-  const auto boundary = [&](int thread) {
-    return static_cast<std::uint64_t>(count) * thread / size();
-  };
-  for (int thread = 0; thread < size(); ++thread) {
-    shares_[thread].range.store(boundary(thread + 1) << 32U | boundary(thread),
-                                std::memory_order_release);
-  }
-  ++loops_started_;
-  loops_started_.notify_all();
-
-  work(0);
-  while (!spin_until([&] { return unfinished_ == 0; })) std::this_thread::yield();
+void ThreadPool::for_each(int count, LoopCost& cost, Task task) {
+  threads_ = threads_worth(cost.seconds(count), size());
+  if (threads_ == 1 && (size() == 1 || !cost.is_due_for_timing())) return for_each(count, task);
+  const Clock::time_point began = Clock::now();
+  waking_ = bursts_.is_worth_waking(began, cost.seconds(count));
+  const int own = begin_loop(count, task);
+  const Clock::time_point ended = Clock::now();
+  cost.add(own, std::chrono::duration<double>(ended - began).count());
+  bursts_.end_loop(ended);
+  await_workers();
 }
 
-void ThreadPool::work(int thread) {
+void ThreadPool::for_each(int count, Task task) {
+  begin_loop(count, task);
+  await_workers();
+}
+
+int ThreadPool::begin_loop(int count, Task task) {
+  const int threads = std::min(threads_, count);
+  if (threads <= 1) {
+    for (int index = 0; index < count; ++index) task(index, 0);
+    return count;
+  }
+  if (forget_inherited_workers()) start();
+  unfinished_.store(count, std::memory_order_relaxed);
+  const auto boundary = [&](int thread) {
+    return static_cast<std::uint64_t>(count) * thread / threads;
+  };
+  bool sleepers = false;
+  for (int thread = 0; thread < threads; ++thread) {
+    Share& share = shares_[thread];
+    share.task = task;
+    share.range = boundary(thread + 1) << 32U | boundary(thread);
+    sleepers |= waking_ && share.asleep && share.asleep.exchange(false);
+  }
+  if (sleepers) wake_workers();
+  return work(0);
+}
+
+int ThreadPool::work(int thread) {
   int finished = 0;
   for (int offset = 0; offset < size(); ++offset) {
-    std::atomic<std::uint64_t>& range = shares_[(thread + offset) % size()].range;
-    std::uint64_t seen = range;
-    while (static_cast<std::uint32_t>(seen) < seen >> 32U) {
-      if (!range.compare_exchange_weak(seen, seen + 1)) continue;
-      (*task_)(static_cast<int>(static_cast<std::uint32_t>(seen++)), thread);
+    Share& share = shares_[(thread + offset) % size()];
+    for (std::uint64_t seen = share.range; has_work(seen);) {
+      if (!share.range.compare_exchange_weak(seen, seen + 1)) continue;
+      (*share.task)(static_cast<int>(static_cast<std::uint32_t>(seen++)), thread);
       ++finished;
     }
   }
   if (finished > 0) unfinished_ -= finished;
+  return finished;
+}
+
+void ThreadPool::await_workers() {
+  while (!spin_until([&] { return unfinished_ == 0; })) std::this_thread::yield();
+}
+
+void ThreadPool::wake_workers() {
+  ++alarms_;
+  alarms_.notify_all();
 }
 
 void ThreadPool::serve(int thread) {
-  std::uint32_t seen = 0;
-  while (true) {
-    if (!spin_until([&] { return loops_started_ != seen; })) loops_started_.wait(seen);
-    seen = loops_started_;
-    if (stopping_) return;
+  Share& own = shares_[thread];
+  const auto needed = [&] { return has_work(own.range) || stopping_; };
+  while (!stopping_) {
+    if (!spin_until(needed)) {
+      const std::uint32_t seen = alarms_;
+      own.asleep = true;
+      if (!needed()) alarms_.wait(seen);
+      own.asleep = false;
+    }
     work(thread);
   }
 }

@@ -2,10 +2,12 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "cem/detail/function_ref.hpp"
+#include "cpu/staffing.hpp"
 
 namespace cem::detail {
 
@@ -28,16 +30,26 @@ class ThreadPool {
 
   [[nodiscard]] int size() const { return static_cast<int>(shares_.size()); }
 
+  /// Uses as many threads as the loop is worth, and updates `cost`.
+  void for_each(int count, LoopCost& cost, Task task);
+  /// Uses the threads of the latest loop that had a cost, as their caches hold its data.
   void for_each(int count, Task task);
 
  private:
-  /// The end of a thread's share in the high half, and its next index in the low half. One atomic
-  /// operation reads both, so a worker that is late for a loop can only claim valid work.
+  /// All that a thread needs to start on a loop, in one cache line.
   struct alignas(64) Share {
+    /// The end in the high half, and the next index in the low half. One atomic operation reads
+    /// both, so a worker that is late for a loop can only claim valid work.
     std::atomic<std::uint64_t> range;
+    std::optional<Task> task;
+    std::atomic<bool> asleep;
   };
 
-  void work(int thread);
+  /// These two return how many tasks their own thread ran.
+  int begin_loop(int count, Task task);
+  int work(int thread);
+  void await_workers();
+  void wake_workers();
   void serve(int thread);
   void start();
   void stop();
@@ -47,10 +59,14 @@ class ThreadPool {
   std::vector<Share> shares_;
   std::vector<std::thread> workers_;
   std::uint32_t forks_seen_;
-  const Task* task_ = nullptr;
   std::atomic<bool> stopping_;
-  alignas(64) std::atomic<std::uint32_t> loops_started_;
+  std::atomic<std::uint32_t> alarms_;
   alignas(64) std::atomic<int> unfinished_;
+
+  // Only the caller uses these.
+  alignas(64) int threads_;
+  bool waking_ = true;
+  Bursts bursts_;
 };
 
 }  // namespace cem::detail

@@ -15,10 +15,11 @@ namespace {
 class GpuStages final : public Stages {
  public:
   GpuStages(Gpu& gpu, const SearchView& search, const Pricing& pricing)
-      : gpu_(gpu),
-        search_(search),
-        count_(search.problems * search.samples),
-        normals_(search.candidates) {
+      : gpu_(gpu), search_(search), count_(search.problems * search.samples) {
+    provide_tables(search_, [&](Tiles& table) {
+      table.data = allocate<float>(search.problems * table.floats_per_problem());
+    });
+    normals_ = search_.candidates;
     ranking_ = {allocate<std::uint32_t>(count_), allocate<int>(count_), search.samples};
     sort_ = gpu.make_sort(ranking_.keys, ranking_.order, count_);
     // Colouring works in place, but threads that correlate read each other's rows.
@@ -32,9 +33,9 @@ class GpuStages final : public Stages {
     }
   }
 
-  void sample(int iteration, float* rows) override {
+  void sample(int iteration) override {
     draw(iteration);
-    run(RowsKernel{search_.controls, search_.problems, rows});
+    run(RowsKernel{search_.controls, search_.problems, search_.rows});
   }
 
   void draw(int iteration) {
@@ -92,7 +93,7 @@ class GpuStages final : public Stages {
   int count_;
   std::optional<Share> share_;
   std::vector<std::shared_ptr<std::byte>> memory_;
-  Tiles normals_;
+  Tiles normals_{};
   Ranking ranking_{};
   double* exact_factor_ = nullptr;
   Gpu::Work sort_;

@@ -30,8 +30,10 @@ PolicyRunner::PolicyRunner(Engine& engine, ModelRef model, const PackedPolicy& p
   int batch = std::min(tally.episodes(), std::max(floats_per_batch / rows, tile_size));
   if (engine.backend() == Backend::cpu)
     batch = std::min(batch, std::max(cpu_steps_per_batch / job_.steps, fewest_cpu_episodes));
-  records_ = {engine, 1, rows, batch, Access::host_too};
-  if (!episodes_.starts.empty()) starts_ = {engine, 1, type_.state_size(), batch, Access::host_too};
+  records_ = {rows, batch};
+  records_.allocate(engine, 1, Access::host_too);
+  starts_ = {type_.state_size(), batch};
+  if (!episodes_.starts.empty()) starts_.allocate(engine, 1, Access::host_too);
   job_.starts = starts_.device;
   job_.records = records_.device;
 

@@ -61,13 +61,25 @@ struct Share {
   int end;
 };
 
+/// Calls `provide(table)` for each table that a search has left to its back end.
+template <class Provide>
+void provide_tables(SearchView& search, const Provide& provide) {
+  if (search.candidates.data == nullptr) {
+    provide(search.candidates);
+    search.controls = search.candidates;
+  }
+  for (Tiles* table : {&search.controls, &search.costs, &search.violations}) {
+    if (table->data == nullptr) provide(*table);
+  }
+}
+
 /// The stages of one search. `iteration` counts from the start of the current run.
 class Stages {
  public:
   virtual ~Stages() = default;
 
   /// For a caller to price: it also writes the controls as `rows`, one for each candidate.
-  virtual void sample(int iteration, float* rows) = 0;
+  virtual void sample(int iteration) = 0;
   /// One call, so that a CPU can price each tile while it is still in cache.
   virtual void sample_and_price(int iteration) = 0;
   /// From now on `sample_and_price` fills only that share of the prices, and `select` takes them
@@ -89,7 +101,9 @@ class Engine {
   /// The cudaStream_t, or null.
   [[nodiscard]] virtual void* stream() const = 0;
 
-  /// Throws InputError, with the amount, if there is not that much memory.
+  /// Both throw InputError, with the amount, if there is not that much memory. The first checks a
+  /// total, for a back end whose allocations could each succeed without the room for them all.
+  virtual void require_room(std::size_t /*bytes*/) {}
   virtual Buffer allocate(std::size_t bytes, Access access) = 0;
   virtual void upload(const Buffer& buffer) = 0;
   virtual void download(const Buffer& buffer) = 0;

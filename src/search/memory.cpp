@@ -71,9 +71,8 @@ SearchView carve(Carver& carver, const SearchOptions& options, const SearchSpec&
 
 }  // namespace
 
-TileBuffer::TileBuffer(Engine& engine, int problems, int rows, int members, Access access)
-    : host{nullptr, rows, members}, device(host) {
-  buffer = engine.allocate(problems * host.floats_per_problem() * sizeof(float), access);
+void TileBuffer::allocate(Engine& engine, int problems, Access access) {
+  buffer = engine.allocate(bytes(problems), access);
   host.data = reinterpret_cast<float*>(buffer.host.get());
   device.data = reinterpret_cast<float*>(buffer.device.get());
 }
@@ -93,30 +92,37 @@ SearchMemory::SearchMemory(Engine& engine, const SearchOptions& options, const S
       model != nullptr ? std::int64_t{model->noise_size} * spec.steps : 0;
   require_between("steps times the numbers in Noise", noise_rows, 0, limit::dimension);
 
-  const Access access = model != nullptr ? Access::device_only : Access::host_too;
-  candidates = {engine, spec.problems, spec.dimension, options.samples, Access::device_only};
-  costs = {engine, spec.problems, spec.scenarios, options.samples, access};
   const bool constrained = model != nullptr && model->has_violation;
-  violations = {engine, spec.problems, constrained ? spec.scenarios : 0, options.samples, access};
-  prices = {engine, spec.problems, constrained ? 2 : 1, options.samples, Access::device_only};
-  noise = {engine, spec.problems, static_cast<int>(noise_rows), spec.scenarios,
-           Access::device_only};
   // A refit needs the knots, and the numbers that were rounded to a discrete control's choices.
   const int control_rows = spec.steps * spec.plan.control_size;
-  controls =
-      control_rows > spec.dimension || spec.plan.choices > 0
-          ? TileBuffer(engine, spec.problems, control_rows, options.samples, Access::device_only)
-          : candidates;
-
-  if (model == nullptr)
-    rows = engine.allocate(row_major(controls.device, spec.problems, 0, 0) * sizeof(float), access);
-
+  const bool own_controls = control_rows > spec.dimension || spec.plan.choices > 0;
+  candidates = {spec.dimension, options.samples};
+  controls = {own_controls ? control_rows : spec.dimension, options.samples};
+  costs = {spec.scenarios, options.samples};
+  violations = {constrained ? spec.scenarios : 0, options.samples};
+  prices = {constrained ? 2 : 1, options.samples};
+  noise = {static_cast<int>(noise_rows), spec.scenarios};
+  const std::size_t row_bytes =
+      model == nullptr ? row_major(controls.host, spec.problems, 0, 0) * sizeof(float) : 0;
+  // An outside simulator may write to the rows, but an optimiser's caller cannot.
+  const bool rows_suffice = model == nullptr && spec.plan.control_size == 0;
   Carver counter;
   carve(counter, options, spec);
+
+  // Selection takes about twice the room of the prices.
+  engine.require_room(counter.used() + row_bytes + noise.bytes(spec.problems) +
+                      3 * prices.bytes(spec.problems) +
+                      (rows_suffice ? 0 : candidates.bytes(spec.problems)));
+  if (!rows_suffice) candidates.allocate(engine, spec.problems, Access::device_only);
+  if (!own_controls) controls = candidates;
+  if (model == nullptr) costs.allocate(engine, spec.problems, Access::host_too);
+  prices.allocate(engine, spec.problems, Access::device_only);
+  noise.allocate(engine, spec.problems, Access::device_only);
+  rows = engine.allocate(row_bytes, Access::host_too);
   state = engine.allocate(counter.used(), Access::host_too);
 
-  const auto view = [&](std::byte* base, Tiles TileBuffer::*side) {
-    Carver carver(base);
+  const auto view = [&](std::shared_ptr<std::byte> Buffer::*memory, Tiles TileBuffer::*side) {
+    Carver carver((state.*memory).get());
     SearchView result = carve(carver, options, spec);
     result.candidates = candidates.*side;
     result.controls = controls.*side;
@@ -124,10 +130,11 @@ SearchMemory::SearchMemory(Engine& engine, const SearchOptions& options, const S
     result.violations = violations.*side;
     result.prices = prices.*side;
     result.noise = noise.*side;
+    result.rows = reinterpret_cast<float*>((rows.*memory).get());
     return result;
   };
-  host = view(state.host.get(), &TileBuffer::host);
-  device = view(state.device.get(), &TileBuffer::device);
+  host = view(&Buffer::host, &TileBuffer::host);
+  device = view(&Buffer::device, &TileBuffer::device);
 }
 
 }  // namespace cem::detail

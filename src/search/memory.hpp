@@ -31,7 +31,13 @@ class Carver {
 /// A table of tiles in a back end's memory.
 struct TileBuffer {
   TileBuffer() = default;
-  TileBuffer(Engine& engine, int problems, int rows, int members, Access access);
+  /// It has no data until it is allocated.
+  TileBuffer(int rows, int members) : host{nullptr, rows, members}, device(host) {}
+
+  [[nodiscard]] std::size_t bytes(int problems) const {
+    return problems * host.floats_per_problem() * sizeof(float);
+  }
+  void allocate(Engine& engine, int problems, Access access);
 
   /// Brings the table to the host, making room there the first time if need be.
   const Tiles& fetch(Engine& engine);

@@ -47,7 +47,7 @@ CEM_INLINE void refit_coordinate(const SearchView& search, int problem, int inde
     search.stddev[at] = static_cast<float>(widen(search, index, iteration, variance));
   }
   if (const int best = search.standing[problem].new_best; best >= 0)
-    search.best[at] = search.candidates.at(problem, best, index);
+    search.best[at] = search.candidate(problem, best, index);
 }
 
 /// Updates one entry of the covariance from the elites' own.

@@ -108,15 +108,12 @@ const float* Search::price_rows(int count) {
 
 void Search::enqueue_sampling() {
   engine_.upload(memory_.state);
-  stages_->sample(0, reinterpret_cast<float*>(memory_.rows.device.get()));
+  stages_->sample(0);
 }
 
 void Search::price(int count) {
   try {
-    engine_.on_device([&] {
-      pricer_(reinterpret_cast<const float*>(memory_.rows.device.get()), memory_.device.costs.data,
-              count);
-    });
+    engine_.on_device([&] { pricer_(memory_.device.rows, memory_.device.costs.data, count); });
   } catch (...) {
     // The host must not write to what is still being uploaded.
     engine_.wait();

@@ -70,7 +70,7 @@ class Search {
   void set_pricer(Pricer price);
   /// Has it price that many of `rows()`, and returns the costs.
   const float* price_rows(int count);
-  [[nodiscard]] float* rows() const { return reinterpret_cast<float*>(memory_.rows.host.get()); }
+  [[nodiscard]] float* rows() const { return view().rows; }
 
   /// Fills `rows()`, with one for each candidate.
   void ask();

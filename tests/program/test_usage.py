@@ -73,7 +73,7 @@ def test_the_backend_that_ran_is_named(cem):
         ("plan cartpole --steps 0", "steps is 0"),
         ("plan cartpole --episodes 0", "episodes is 0"),
         ("plan cartpole --tolerance -1", "tolerance is -1"),
-        ("plan cartpole --samples 16000000 --horizon 200000", "needs 12800 GB"),
+        ("plan cartpole --samples 16000000 --horizon 200000", "needs 12800.2 GB"),
         ("plan cartpole --episodes 2 --cases cases.csv", "only one of them"),
         ("plan cartpole --config absent.toml", "cannot read 'absent.toml': No such file"),
         ("eval absent.json", "cannot read 'absent.json': No such file"),

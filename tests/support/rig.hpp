@@ -17,8 +17,17 @@ struct Rig {
   Rig(const cem::SearchOptions& options, const cem::detail::SearchSpec& spec)
       : engine(cem::detail::make_engine(options)),
         memory(*engine, options, spec),
-        stages(engine->make_stages(memory.device, spec.pricing)),
         view(memory.host) {
+    cem::detail::SearchView& device = memory.device;
+    provide_tables(device, [&](cem::detail::Tiles& table) {
+      auto& whole = &table == &device.candidates ? memory.candidates
+                    : &table == &device.controls ? memory.controls
+                    : &table == &device.costs    ? memory.costs
+                                                 : memory.violations;
+      whole.allocate(*engine, view.problems, cem::detail::Access::device_only);
+      table = whole.device;
+    });
+    stages = engine->make_stages(device, spec.pricing);
     auto& settings = *view.settings;
     settings.smoothing = settings.tail = settings.discount = 1;
     settings.elites = view.elites;
@@ -42,9 +51,7 @@ struct Rig {
     engine->wait();
   }
 
-  void sample(int iteration) const {
-    stages->sample(iteration, reinterpret_cast<float*>(memory.rows.device.get()));
-  }
+  void sample(int iteration) const { stages->sample(iteration); }
 
   /// One problem's table, with a column for each member.
   Eigen::MatrixXd read(cem::detail::TileBuffer& table, int problem) const {

@@ -106,12 +106,15 @@ struct SearchView {
   double* covariance;  // [problem][column][row], lower triangle; null for a diagonal Gaussian
   float* factor;       // its Cholesky factor, in the same layout
 
+  // A back end provides, as it sees fit, any of the first four that has no data.
   Tiles candidates;  // a row per coordinate
   Tiles controls;    // a row per step and control; often the same table
   Tiles costs;       // a row per scenario
   Tiles violations;  // the same, or no rows for a model with no constraints
   Tiles prices;      // a row of costs over all scenarios and, with constraints, one of violations
   Tiles noise;       // a column per scenario, a row per number of process noise
+
+  float* rows;  // the controls as [member][row], for a caller to price
 
   [[nodiscard]] CEM_INLINE int scenarios() const { return costs.rows; }
   [[nodiscard]] CEM_INLINE bool constrained() const { return violations.rows > 0; }
@@ -122,6 +125,11 @@ struct SearchView {
   }
   [[nodiscard]] CEM_INLINE std::size_t entry(int problem, int row, int column) const {
     return coordinate(problem, column) * dimension + row;
+  }
+  /// For the stages after pricing, when only `rows` may be left.
+  [[nodiscard]] CEM_INLINE float candidate(int problem, int member, int index) const {
+    return candidates.data != nullptr ? candidates.at(problem, member, index)
+                                      : rows[coordinate(problem * samples + member, index)];
   }
   [[nodiscard]] CEM_INLINE float* proposal(int problem, int slot) const {
     return proposals + coordinate(problem * most_proposals + slot, 0);

@@ -18,6 +18,8 @@ struct Tiles {
   float* data;
   int rows;
   int members;
+  /// Whether all tiles take turns in the room of one, as in a CPU thread's scratch.
+  bool one_tile = false;
 
   [[nodiscard]] CEM_INLINE int tiles() const { return divide_up(members, tile_size); }
 
@@ -28,7 +30,7 @@ struct Tiles {
   /// The member's first row. Its next row lies `tile_size` floats on.
   [[nodiscard]] CEM_INLINE float* column(int problem, int member) const {
     const std::size_t tile = static_cast<std::size_t>(problem) * tiles() + member / tile_size;
-    return data + tile * rows * tile_size + member % tile_size;
+    return data + (one_tile ? 0 : tile) * rows * tile_size + member % tile_size;
   }
 
   [[nodiscard]] CEM_INLINE float& at(int problem, int member, int row) const {

@@ -33,8 +33,12 @@ NOT_RUN = {
     "scripts/demo": ".ci/run runs it",
     "scripts/test": "it runs these tests",
     "cmake -S . -B build &&": "scripts/test has done so",
-    "mpirun --bind-to none": "a job for Slurm",
     "y       = layers(": "a formula, which tests/policy_test.cpp checks",
+}
+
+# An hour's job for a cluster runs as a short one. To bash, the lines for Slurm are comments.
+SHORTENED = {
+    "robot.hpp --samples 65536 --time-budget 3400": "pendulum --samples 64 --time-budget 1"
 }
 
 READERS = {
@@ -147,7 +151,10 @@ def _checkout(cem, tmp_path, monkeypatch):
 
 
 def run_shell(sample):
-    lines = [line for line in sample.text.splitlines() if not line.startswith(tuple(NOT_RUN))]
+    text = sample.text
+    for long, short in SHORTENED.items():
+        text = text.replace(long, short)
+    lines = [line for line in text.splitlines() if not line.startswith(tuple(NOT_RUN))]
     try:
         bash("\n".join(map(with_its_promise, lines)), sample.place)
     except AssertionError as failure:
@@ -190,6 +197,8 @@ def run_page(page, run_cpp):
 def test_the_samples_run(page, run_cpp, request):
     if page.stem in SLOW_PAGES:
         request.getfixturevalue("_slow")
+    if page.stem == "clusters":
+        request.getfixturevalue("mpirun")
     run_page(page, run_cpp)
 
 
@@ -221,5 +230,6 @@ def test_a_bad_sample_fails(text, complaint):
 def test_no_exception_outlives_its_sample():
     lines = [line for page in PAGES for s in samples(page) for line in s.text.splitlines()]
     assert [start for start in NOT_RUN if not any(x.startswith(start) for x in lines)] == []
+    assert [long for long in SHORTENED if not any(long in x for x in lines)] == []
     surrounded = {file.name.split(".")[0] for file in HERE.glob("surroundings/*")}
     assert surrounded | SLOW_PAGES <= {page.stem for page in PAGES}

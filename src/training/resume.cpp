@@ -48,7 +48,9 @@ void for_each_entry(const SearchView& view, int problem, const auto& visit) {
 
 bool is_moved_header(std::string_view name, std::string_view stored) {
   // As in "robot.hpp" or "robot.hpp:Arm". No other kind of name has a dot.
-  const auto is_header = [](std::string_view text) { return text.find('.') != text.npos; };
+  const auto is_header = [](std::string_view text) {
+    return text.find('.') != std::string_view::npos;
+  };
   const auto type_in = [](std::string_view text) {
     return text.substr(std::min(text.find(':', text.rfind('.')), text.size()));
   };

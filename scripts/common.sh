@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(g++ cmake ninja-build git libxsimd-dev libeigen3-dev nlohmann-json3-dev
   libcli11-dev libtomlplusplus-dev libcpp-httplib-dev pkg-config)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-venv python3-dev qemu-user
-  chromium fonts-dejavu-core libopenmpi-dev openmpi-bin)
+  chromium fonts-dejavu-core libopenmpi-dev openmpi-bin locales)
 
 # Installs those of the packages that are missing. Without apt, or where it has no such package,
 # CMake fetches the library or says what it lacks.

@@ -48,6 +48,9 @@ if(debian_httplib_FOUND)
   file(COPY ${names} DESTINATION ${PROJECT_BINARY_DIR}/checks)
 endif()
 
+add_executable(locale_host program/locale_host.cpp)
+target_link_libraries(locale_host PRIVATE cemkit_tasks)
+
 add_test(NAME Example COMMAND hover)
 
 if(CEMKIT_HAS_CUDA)

@@ -114,6 +114,14 @@ def policy_text(cem, tmp_path_factory):
     return path.read_text()
 
 
+@pytest.fixture(scope="session")
+def german(tmp_path_factory):
+    """The variables that select a German locale, which need not be installed."""
+    folder = tmp_path_factory.mktemp("locales")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+
+
 @pytest.fixture(autouse=True)
 def _in_empty_folder(cem, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -9,39 +9,43 @@ namespace cem::detail {
 bool CsvReader::next() {
   while (!rest_.empty()) {
     read_row();
-    for (std::string& cell : cells_) cell = std::string(trim(cell));
-    if (!std::ranges::all_of(cells_, &std::string::empty)) return true;
+    if (!std::ranges::all_of(cells_, &std::string_view::empty)) return true;
   }
   return false;
 }
 
 void CsvReader::read_row() {
-  constexpr int most_cells = 100'000;
-  line_ = next_line_;
-  cells_.assign(1, "");
-  bool blank = true;  // the cell so far
-  while (!rest_.empty()) {
-    const char letter = rest_.front();
-    rest_.remove_prefix(1);
-    const bool ends_line = letter == '\n' || (letter == '\r' && !rest_.starts_with('\n'));
-    next_line_ += ends_line ? 1 : 0;
-    if (letter == '"' && (quoted_ || blank)) {
-      // A doubled quote closes and reopens. Only numbers and names are read, so it may be dropped.
-      quoted_ = !quoted_;
-      blank = true;
-    } else if (ends_line && !quoted_) {
-      return;
-    } else if (letter == separator_ && !quoted_) {
-      // Spaces may come in runs, to line up the columns.
-      if (letter == ' ' && cells_.back().empty()) continue;
-      require_between("the number of cells in a row", std::ssize(cells_), 0, most_cells);
-      cells_.emplace_back();
-      blank = true;
-    } else {
-      cells_.back() += letter;
-      blank = blank && letter == ' ';
-    }
+  line_ = next_line_++;
+  cells_.clear();
+  for (bool more = true; more;) {
+    // One more is the empty cell after a trailing separator.
+    if (std::ssize(cells_) > limit::grid_side)
+      refuse(concat("the number of cells on line ", line_), "too large", "at most ",
+             limit::grid_side);
+    cells_.push_back(read_cell());
+    more = rest_.starts_with(separator_);
+    rest_.remove_prefix(rest_.empty() ? 0 : 1);
   }
+}
+
+std::string_view CsvReader::read_cell() {
+  // Spaces may come in runs, to line up the columns.
+  while (rest_.starts_with(' ')) rest_.remove_prefix(1);
+  // A doubled quote closes and reopens. Only numbers and names are read, so it may stay doubled.
+  std::size_t quoted = 0;
+  while (quoted < rest_.size() && rest_[quoted] == '"') {
+    const std::size_t closing = rest_.find('"', quoted + 1);
+    unclosed_quote_ = closing == std::string_view::npos;
+    quoted = unclosed_quote_ ? rest_.size() : closing + 1;
+  }
+  next_line_ += static_cast<int>(std::ranges::count(rest_.substr(0, quoted), '\n'));
+
+  std::size_t end = quoted;
+  while (end < rest_.size() && rest_[end] != separator_ && rest_[end] != '\n') ++end;
+  const std::string_view cell = trim(rest_.substr(0, end));
+  rest_.remove_prefix(end);
+  const bool whole = quoted > 0 && cell.size() == quoted && !unclosed_quote_;
+  return whole ? trim(cell.substr(1, quoted - 2)) : cell;
 }
 
 }  // namespace cem::detail

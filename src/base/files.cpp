@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -66,16 +67,40 @@ bool is_special_file(const fs::path& path) {
 std::string read_file(const fs::path& path, std::size_t most_bytes) {
   const File file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw InputError(failure("read", path));
+  const auto require_room = [&](std::size_t bytes) {
+    if (bytes <= most_bytes) return;
+    throw InputError(
+        concat("'", path.string(), "' is over the size limit of ", describe_bytes(most_bytes)));
+  };
   std::string text;
+  std::error_code endless;
+  if (const std::size_t size = fs::file_size(path, endless); !endless) {
+    require_room(size);
+    text.reserve(size);
+  }
   std::array<char, 1 << 14> chunk{};
   while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    require_room(text.size() + count);
     text.append(chunk.data(), count);
-    if (text.size() > most_bytes) {
-      throw InputError(
-          concat("'", path.string(), "' is over the size limit of ", describe_bytes(most_bytes)));
-    }
   }
   if (std::ferror(file.get()) != 0) throw InputError(failure("read", path));
+  return text;
+}
+
+std::string read_text(const fs::path& path, std::size_t most_bytes) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::string text = read_file(path, most_bytes);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(concat(path.string(),
+                            ": it has zero bytes, as UTF-16 text, a workbook or a damaged file "
+                            "does, but must be saved as UTF-8 text"));
+  }
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  std::size_t kept = std::min(text.find('\r'), text.size());
+  for (std::size_t i = kept; i < text.size(); ++i) {
+    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
   return text;
 }
 

@@ -20,6 +20,11 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 std::string read_file(const std::filesystem::path& path,
                       std::size_t most_bytes = limit::file_bytes);
 
+/// The same for a file that people edit: it loses a byte-order mark, and every line ends in '\n'.
+/// Throws InputError if it is not text.
+std::string read_text(const std::filesystem::path& path,
+                      std::size_t most_bytes = limit::file_bytes);
+
 /// Replaces the file through an OutputFile.
 void write_file(const std::filesystem::path& path, std::string_view text);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -15,8 +14,8 @@ namespace cem::detail {
 
 using Json = nlohmann::json;
 
-/// Throws InputError for bad syntax, deep nesting or a repeated key.
-Json parse_json(const std::string& text);
+/// Throws InputError for bad syntax, deep nesting, too many values or a repeated key.
+Json parse_json(const std::string& text, std::size_t most_values = limit::json_values);
 
 /// Compact text, in which bytes that are not UTF-8 become replacement characters.
 std::string dump(const Json& value);
@@ -27,7 +26,8 @@ class Node {
   Node(const Json& value, std::string path) : value_(value), path_(std::move(path)) {}
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] bool has(const std::string& key) const { return object().contains(key); }
+  /// Unknown keys are ignored, so one that differs from this in letter case is refused.
+  [[nodiscard]] bool has(const std::string& key) const;
 
   Node operator[](const std::string& key) const {
     const std::string path = path_.empty() ? key : concat(path_, ".", key);
@@ -44,8 +44,7 @@ class Node {
   [[nodiscard]] auto list(const Read& read) const {
     require(value_.is_array(), "an array");
     std::vector<decltype(read(*this))> items;
-    for (const Json& item : value_)
-      items.push_back(read(Node(item, concat(path_, "[", items.size(), "]"))));
+    for (std::size_t i = 0; i < value_.size(); ++i) items.push_back(read(item(i)));
     return items;
   }
 
@@ -69,14 +68,13 @@ class Node {
 
   [[nodiscard]] bool is_null() const { return value_.is_null(); }
 
-  [[nodiscard]] std::vector<float> floats() const {
-    return list([](const Node& item) {
-      item.require(std::isfinite(static_cast<float>(item.number())), "within the range of a float");
-      return static_cast<float>(item.number());
-    });
-  }
+  [[nodiscard]] std::vector<float> floats() const;
 
  private:
+  [[nodiscard]] Node item(std::size_t index) const {
+    return {value_[index], concat(path_, "[", index, "]")};
+  }
+
   void require(bool holds, std::string_view rule) const {
     if (holds) return;
     refuse(path_.empty() ? "the top level" : path_,

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/require.hpp"
+
 namespace cem::detail {
 
 struct NumberTable {
@@ -22,6 +24,7 @@ struct Columns {
   std::string reason{};
   /// Those in which every needed cell is empty.
   bool skip_blank_rows = false;
+  int most_rows = limit::episodes;
 };
 
 /// Returns the needed columns in order, and then the optional ones that the header has.

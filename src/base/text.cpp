@@ -11,13 +11,19 @@ namespace {
 
 constexpr std::size_t longest_quotation = 60;
 
+/// Not std::tolower, whose answer depends on the locale.
+char folded(char letter) {
+  if (letter == ' ' || letter == '-') return '_';
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      const std::size_t replaced = diagonal + (folded(letter) == folded(b[j - 1]) ? 0 : 1);
       diagonal = row[j];
       row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
     }
@@ -27,15 +33,24 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
+bool same_name(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, folded, folded);
+}
+
+bool could_be_thousands(std::string_view number) {
+  number = trim(number);
+  if (number.starts_with('-') || number.starts_with('+')) number.remove_prefix(1);
+  if (number.size() < 5 || number.size() > 7 || number[0] == '0') return false;
+  const char mark = number[number.size() - 4];
+  const auto digits = std::ranges::count_if(number, [](char c) { return c >= '0' && c <= '9'; });
+  return (mark == '.' || mark == ',') && digits == std::ssize(number) - 1;
 }
 
 std::string quote(std::string_view text) {
+  std::size_t length = std::min(text.size(), longest_quotation);
+  while (length > 0 && length < text.size() && continues_character(text[length])) --length;
   std::string result = "'";
-  for (const char letter : text.substr(0, longest_quotation)) {
+  for (const char letter : text.substr(0, length)) {
     const auto code = static_cast<unsigned char>(letter);
     if (code < ' ' || code == 0x7f) {
       result += concat("<", static_cast<int>(code), ">");
@@ -70,8 +85,12 @@ double as_written(float value) {
 std::size_t find_name(std::string_view kind, std::string_view name,
                       const std::vector<std::string>& known) {
   const auto found = std::ranges::find(known, name);
-  if (found != known.end()) return found - known.begin();
+  if (found == known.end()) refuse_name(kind, name, known);
+  return found - known.begin();
+}
 
+void refuse_name(std::string_view kind, std::string_view name,
+                 const std::vector<std::string>& known) {
   const auto distance = [&](const std::string& other) {
     return edit_distance(name.substr(0, longest_quotation), other);
   };

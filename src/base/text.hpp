@@ -41,7 +41,21 @@ std::string join(const Items& items, std::string_view separator = ", ") {
   return text;
 }
 
-std::string_view trim(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Whether a byte of UTF-8 is not the first of its character.
+inline bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
+
+/// Whether two names differ only in letter case, or in spaces and dashes for underscores.
+bool same_name(std::string_view a, std::string_view b);
+
+/// Whether a number's one point or comma could separate thousands, as in 1.000 or 12,500.
+bool could_be_thousands(std::string_view number);
 
 /// Reads the whole of a text as a number, in any locale. Space around it and a plus sign are fine.
 template <class Number>
@@ -64,14 +78,19 @@ std::string describe_bytes(std::size_t bytes);
 /// The double with the same shortest digits: 0.1, where a cast gives 0.10000000149.
 double as_written(float value);
 
-/// The position of `name` among `known`. Otherwise throws InputError with the nearest match, or
-/// with all the choices. `kind` is what the name should be, such as "option".
+/// Throws InputError with the nearest match, or with all the choices. `kind` is what the name
+/// should be, such as "option".
+[[noreturn]] void refuse_name(std::string_view kind, std::string_view name,
+                              const std::vector<std::string>& known);
+
+/// The position of `name` among `known`. Refuses any other name.
 std::size_t find_name(std::string_view kind, std::string_view name,
                       const std::vector<std::string>& known);
 
 template <class Enum>
 Enum parse_enum(std::string_view kind, std::string_view name) {
   const auto known = names(Enum{});
+  for (const std::string_view choice : known) name = same_name(name, choice) ? choice : name;
   return static_cast<Enum>(find_name(kind, name, {known.begin(), known.end()}));
 }
 

@@ -16,6 +16,7 @@ add_executable(cem
   run_csv.cpp
   server.cpp
   settings.cpp
+  settings_file.cpp
   signals.cpp
   tasks.cpp
   train.cpp

@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "base/require.hpp"
-#include "cem/tasks/list.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/tasks.hpp"
@@ -12,9 +11,7 @@ namespace {
 /// A policy is exported without its model too, but then its inputs and outputs have no names.
 std::optional<LoadedModel> model_for_names(const Policy& policy, const Request& request) {
   if (!request.model.empty()) return named_model(request);
-  for (const auto& [model, summary] : tasks::all()) {
-    if (model.name() == policy.task) return LoadedModel{model, {}};
-  }
+  if (const auto task = built_in_task(policy.task)) return LoadedModel{task->model, {}};
   return {};
 }
 

@@ -1,6 +1,5 @@
 #include "base/text.hpp"
 #include "cem/system.hpp"
-#include "cem/tasks/list.hpp"
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
 #include "cli/tasks.hpp"
@@ -9,13 +8,9 @@ namespace cem::cli {
 namespace {
 
 std::vector<tasks::Task> chosen_tasks(const std::string& name) {
-  std::vector<tasks::Task> all = tasks::all();
-  if (name.empty()) return all;
-  const AnyModel model = find_task(name);
-  for (const tasks::Task& task : all) {
-    if (task.model.name() == model.name()) return {task};
-  }
-  return {{model, "your own model"}};
+  if (name.empty()) return tasks::all();
+  if (const auto task = built_in_task(name)) return {*task};
+  return {{find_task(name), "your own model"}};
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ std::vector<std::vector<float>> read_candidates(const std::string& path, const A
   // The last row of an episode in a run's file has no controls.
   const NumberTable table = read_columns(path, {.needed = model.control_names(),
                                                 .optional = {"candidate", "episode"},
-                                                .skip_blank_rows = true});
+                                                .skip_blank_rows = true,
+                                                .most_rows = limit::steps});
   const auto size = std::ssize(model.control_names());
   std::vector<std::vector<float>> plans;
   for (auto row = table.numbers.begin(); row != table.numbers.end(); row += table.columns) {

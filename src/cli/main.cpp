@@ -5,7 +5,6 @@
 #include <iostream>
 #include <new>
 
-#include "base/files.hpp"
 #include "base/text.hpp"
 #include "cem/error.hpp"
 #include "cem/system.hpp"
@@ -102,7 +101,7 @@ int run(int argc, char** argv, const detail::Ranks& ranks) {
     return command->callback([&, command, action] {
       refuse_leftovers(app);
       refuse_leftovers(*command);
-      if (!request.config.empty()) request.config_text = detail::read_file(request.config);
+      request.read_config();
       // Each rank would do all the work, and write the same files.
       if (ranks.size() > 1 && command->get_name() != "train") {
         throw InputError(detail::concat("only train spreads over ranks; run ", command->get_name(),

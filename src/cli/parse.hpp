@@ -24,6 +24,9 @@ void parse(std::string_view what, std::string_view text, std::string& value);
 void parse(std::string_view what, std::string_view text, std::vector<int>& values);
 void parse(std::string_view what, std::string_view text, std::vector<double>& values);
 
+/// For a count, 1.000 may mean one or a thousand.
+void refuse_thousands(std::string_view what, std::string_view text);
+
 template <class Enum>
 requires std::is_enum_v<Enum>
 void parse(std::string_view what, std::string_view text, Enum& value) {

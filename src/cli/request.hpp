@@ -8,6 +8,7 @@
 
 #include "cem/load.hpp"
 #include "cli/settings.hpp"
+#include "cli/settings_file.hpp"
 
 namespace cem::cli {
 
@@ -24,11 +25,14 @@ struct Request {
   std::string subject;             // a task's name, a model's header or a policy file
   std::string model;               // not an Option, so that no settings file can name code to run
   std::string config;
-  std::string config_text;                                 // read once, as it may come from a pipe
+  std::vector<Setting> settings;                           // from `config`
   std::vector<std::pair<std::string, std::string>> flags;  // (option name, value)
   std::vector<std::string> assignments;                    // FIELD=VALUE
   std::vector<std::string> plant_assignments;              // the same
   bool json = false;
+
+  /// Call it once, as the file may be a pipe.
+  void read_config();
 
   /// Applies the settings file, then the flags, to the options and to the model's fields. `plant`,
   /// if the command has one, becomes the model with its own changes on top.

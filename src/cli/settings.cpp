@@ -37,7 +37,7 @@ class OptionList {
   void add(const char* name, std::optional<Number>& value, const std::string& help) {
     options_.push_back(
         {name, std::is_integral_v<Number> ? "N" : "F", help, [name, &value](std::string_view text) {
-           if (trim(text) == "none") return value.reset();
+           if (detail::same_name(trim(text), "none")) return value.reset();
            parse(name, text, value.emplace());
          }});
   }

@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "base/require.hpp"
-#include "cem/tasks/list.hpp"
 #include "cli/shell.hpp"
 
 namespace cem::cli {
@@ -20,15 +19,15 @@ std::size_t header_length(std::string_view text) {
   if (dot == std::string_view::npos || text.find('/', dot) != std::string_view::npos) return 0;
   const std::string_view extension = text.substr(dot, text.find(':', dot) - dot);
   constexpr std::array known{".hpp", ".h", ".hh", ".hxx"};
-  return std::ranges::count(known, extension) != 0 ? dot + extension.size() : 0;
+  const auto matches = [&](const char* other) { return same_name(extension, other); };
+  return std::ranges::any_of(known, matches) ? dot + extension.size() : 0;
 }
 
 LoadedModel built_in(std::string_view name) {
-  const std::vector<tasks::Task> tasks = tasks::all();
+  if (const auto task = built_in_task(name)) return {task->model, {}};
   std::vector<std::string> known;
-  known.reserve(tasks.size());
-  for (const tasks::Task& task : tasks) known.push_back(task.model.name());
-  return {tasks[find_name("task", name, known)].model, {}};
+  for (const tasks::Task& task : tasks::all()) known.push_back(task.model.name());
+  refuse_name("task", name, known);
 }
 
 LoadedModel built_in_for(const Policy& policy, const Request& request) {
@@ -46,18 +45,22 @@ LoadedModel built_in_for(const Policy& policy, const Request& request) {
 
 }  // namespace
 
+std::optional<tasks::Task> built_in_task(std::string_view name) {
+  for (tasks::Task& task : tasks::all()) {
+    if (task.model.name() == name) return std::move(task);
+  }
+  return {};
+}
+
 bool names_a_header(std::string_view text) { return header_length(text) != 0; }
 
 LoadedModel find_task(std::string_view name) {
   const std::size_t length = header_length(name);
   if (length == 0) {
-    try {
-      return built_in(name);
-    } catch (const InputError&) {
-      const std::string header = concat(name, ".hpp");
-      if (std::error_code missing; !std::filesystem::exists(header, missing)) throw;
+    const std::string header = concat(name, ".hpp");
+    if (std::error_code missing; std::filesystem::exists(header, missing) && !built_in_task(name))
       throw InputError(concat("unknown task ", quote(name), "; did you mean ", quote(header), "?"));
-    }
+    return built_in(name);
   }
   const std::string type(name.substr(std::min(length + 1, name.size())));
   return load_model(name.substr(0, length), {.type = type});

@@ -2,14 +2,18 @@
 
 // Turns what the user typed into a model. Only a header that they named is ever compiled.
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "cem/load.hpp"
 #include "cem/policy.hpp"
+#include "cem/tasks/list.hpp"
 #include "cli/request.hpp"
 
 namespace cem::cli {
+
+std::optional<tasks::Task> built_in_task(std::string_view name);
 
 /// Whether the text has the form `robot.hpp` or `robot.hpp:Struct`.
 bool names_a_header(std::string_view text);

@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <filesystem>
 
-#include "cem/tasks/list.hpp"
 #include "cli/commands.hpp"
 #include "cli/server.hpp"
 #include "cli/tasks.hpp"
@@ -65,10 +63,7 @@ struct Arena {
 };
 
 bool names_a_policy(const std::string& subject) {
-  if (names_a_header(subject)) return false;
-  if (std::ranges::any_of(tasks::all(),
-                          [&](const tasks::Task& task) { return task.model.name() == subject; }))
-    return false;
+  if (names_a_header(subject) || built_in_task(subject)) return false;
   std::error_code missing;
   return subject.find_first_of("./") != std::string::npos ||
          std::filesystem::exists(subject, missing);

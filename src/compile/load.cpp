@@ -67,7 +67,7 @@ ModelRef load(const Recipe& recipe, const Build& build) {
 
 Recipe recipe_for(const fs::path& header, LoadOptions options) {
   if (is_special_file(header)) refuse("the model", quote(header.string()), "a regular file");
-  static_cast<void>(read_file(header));  // says why it cannot be read
+  static_cast<void>(read_text(header));  // says why it cannot be read
   for (fs::path& folder : options.include_folders) folder = fs::absolute(folder);
   const fs::path folder = fs::canonical(fs::absolute(header).parent_path());
   return {Compiler(), folder / header.filename(), std::move(options)};

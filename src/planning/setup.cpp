@@ -46,6 +46,9 @@ void check(ModelRef model, const MpcOptions& options) {
   require_between("delay", options.delay, 0, limit::seconds);
   check_list(type, "rate_limit", options.rate_limit, std::numeric_limits<double>::infinity());
   require_between("batch", options.batch, 1, limit::batch);
+  require_between("batch times the numbers in a state and a control",
+                  std::int64_t{options.batch} * (type.state_size() + type.control_size()), 1,
+                  limit::table_floats);
   require_between("extra_candidates", options.extra_candidates, 0, limit::extra_candidates);
   if (options.method == Method::mppi && options.covariance == Covariance::full)
     refuse("covariance", "full", "diagonal for mppi, which does not refit it");

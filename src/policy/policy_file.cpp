@@ -22,6 +22,11 @@ std::string row(const std::vector<float>& numbers) {
   return concat("[", join(written), "]");
 }
 
+Activation read_activation(const Node& layer) {
+  const std::string name = layer["activation"].text();
+  return with_context(layer.path(), [&] { return parse_enum<Activation>("activation", name); });
+}
+
 Policy::Output read_output(const Node& output, bool may_be_unclipped) {
   if (!output.has("choices")) {
     const auto limits = [&](const char* key) {
@@ -58,8 +63,7 @@ Policy read_network(const Node& root, bool may_be_unclipped) {
   policy.input = {root["input"]["offset"].floats(), root["input"]["scale"].floats()};
   policy.layers = root["layers"].list([](const Node& layer) {
     return Policy::Layer{layer["weight"].list([](const Node& row) { return row.floats(); }),
-                         layer["bias"].floats(),
-                         parse_enum<Activation>("activation", layer["activation"].text())};
+                         layer["bias"].floats(), read_activation(layer)};
   });
   policy.output = read_output(root["output"], may_be_unclipped);
   return policy;
@@ -105,7 +109,7 @@ std::string write_policy(const Policy& policy) {
 
 Policy Policy::load(const std::filesystem::path& file) {
   using namespace detail;
-  const std::string text = read_file(file);
+  const std::string text = read_text(file);
   return with_context(file.string(), [&] {
     const Json json = parse_json(text);
     const Node root(json, "");

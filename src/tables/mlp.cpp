@@ -69,7 +69,7 @@ void MlpTable::assign(const Policy* members, std::size_t count) {
 }
 
 void MlpTable::load(const char* file) {
-  const std::string text = read_file(file);
+  const std::string text = read_text(file);
   with_context(file, [&] {
     const Json json = parse_json(text);
     const Node root(json, "");

@@ -149,7 +149,8 @@ void Path::assign(const Point* points, std::size_t count) {
 }
 
 void Path::load(const char* file) {
-  const NumberTable table = read_columns(file, {.needed = {"x", "y"}, .optional = {"time", "t"}});
+  const NumberTable table = read_columns(
+      file, {.needed = {"x", "y"}, .optional = {"time", "t"}, .most_rows = limit::path_points});
   with_context(file, [&] {
     if (table.columns > 3)
       throw InputError("the header has both 'time' and 't', but may have only one");

@@ -1,6 +1,7 @@
 // The JSON form of a checkpoint. docs/reference.md describes it. Format 1 must open for ever.
 
 #include <algorithm>
+#include <fstream>
 #include <type_traits>
 
 #include "base/checksum.hpp"
@@ -122,9 +123,27 @@ Value decode(const Node& node) {
   }
 }
 
+// Full covariances can pass the usual limits, and whatever was saved must open. Other files, given
+// by mistake, are told apart by their first bytes.
+constexpr std::size_t opening_bytes = 32;
+
+bool opens_like_a_checkpoint(std::string_view text) {
+  return text.substr(0, opening_bytes).find("checkpoint_format") != std::string_view::npos;
+}
+
+std::size_t size_limit(const std::filesystem::path& file) {
+  std::error_code endless;
+  const std::size_t size = std::filesystem::file_size(file, endless);
+  if (endless || size <= limit::file_bytes) return limit::file_bytes;
+  std::string opening(opening_bytes, ' ');
+  std::ifstream(file).read(opening.data(), opening_bytes);
+  return opens_like_a_checkpoint(opening) ? size : limit::file_bytes;
+}
+
 Checkpoint read(const std::string& text) {
-  const Json json =
-      with_context("cut short, damaged or not a checkpoint", [&] { return parse_json(text); });
+  const Json json = with_context("cut short, damaged or not a checkpoint", [&] {
+    return parse_json(text, opens_like_a_checkpoint(text) ? text.size() : limit::json_values);
+  });
   const Node root(json, "");
   if (!root.has("checkpoint_format")) {
     throw InputError(root.has("layers")
@@ -152,11 +171,7 @@ std::string write(const Checkpoint& checkpoint) {
 }  // namespace
 
 Checkpoint Checkpoint::load(const std::filesystem::path& file) {
-  // Full covariances can pass the usual limit, and whatever was saved must open.
-  std::error_code endless;
-  const std::size_t size = std::filesystem::file_size(file, endless);
-  const std::string text =
-      read_file(file, std::max<std::size_t>(endless ? 0 : size, limit::file_bytes));
+  const std::string text = read_text(file, size_limit(file));
   return with_context(file.string(), [&] { return read(text); });
 }
 

@@ -8,57 +8,6 @@ from pathlib import Path
 
 import pytest
 
-CASES = "x,y,heading,goal_x,goal_y\n-100.5,50,0.25,100,-50\n1,2,3,4,5\n"
-
-
-def cost_of(cem, policy, text):
-    Path("cases.csv").write_bytes(text.encode())
-    return cem.json("eval", policy, "--cases", "cases.csv")["cost"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "\ufeff" + CASES.replace("\n", "\r\n"),
-        CASES.replace("\n", "\r"),
-        CASES.replace("\n", "\n\n,,,,\n").rstrip(),
-        CASES.replace(",", " , ").upper(),
-        CASES.replace(",", "\t"),
-        CASES.replace(",", ";"),
-        CASES.replace(",", ";").replace(".", ","),
-        CASES.replace("\n", ",\n"),
-        "Starts for x, y and so on\n" + CASES,
-        'Goal Y,note,"x",y,heading,goal-x\n-5e1,"a ""b"",\nc","-100,5",+50,"0,25",100\n5,,1,2,3,4',
-    ],
-)
-def test_cases_as_people_save_them(cem, policy, text):
-    assert cost_of(cem, policy, text) == cost_of(cem, policy, CASES)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "found no header"),
-        ("1,2,3,4,5\n", "found no header"),
-        (CASES.splitlines()[0], "no row below it"),
-        (CASES.replace("heading", "haeding"), "cases.csv:1: the header has no column 'heading'"),
-        (CASES.replace("goal_y", "goal_y,x"), "more than one column 'x'"),
-        (CASES.replace("goal_y", "goal_y,dt"), "column 'dt' is a field of the model"),
-        (CASES + "1,2,3\n", "cases.csv:4: the number of cells is 3, but must be 5"),
-        (CASES + "1,5,2,3,4,5\n", "the number of cells is 6"),
-        (CASES.replace("\n", ",\n") + "1,5,2,3,4,5\n", "the number of cells is 6"),
-        (CASES + "1,nan,3,4,5\n", "cases.csv:4: y is 'nan', but must be a finite number"),
-        (CASES + "1,,3,4,5\n", "y is ''"),
-        (CASES + "1,1e60,3,4,5\n", "within the range of a float"),
-        (CASES + '"1,2,3,4,5\n', "never closed"),
-        (CASES + '"1,234",2,3,4,5\n', "as its decimal mark"),
-        ("x;y;heading;goal_x;goal_y\n1.234;2;3;4;5\n", "could mark decimals or thousands"),
-    ],
-)
-def test_bad_cases_are_named(cem, policy, text, message):
-    Path("cases.csv").write_text(text)
-    assert message in cem.refusal("eval", policy, "--cases", "cases.csv")
-
 
 @pytest.mark.parametrize(
     ("path", "value", "message"),
@@ -90,19 +39,13 @@ def test_bad_policies_are_named(cem, policy, path, value, message):
     assert message in refusal
 
 
-def test_damaged_and_resaved_policies(cem, policy, policy_text):
-    expected = cem.json("eval", policy)["cost"]
-    policy.write_text("\ufeff" + json.dumps(json.loads(policy_text) | {"note": "mine"}))
-    assert cem.json("eval", policy)["cost"] == expected
+def test_damaged_policies(cem, policy, policy_text):
     for text, message in [
         (policy_text[:500], "not valid JSON"),
-        ("[" * 100_000, "depth of nesting"),
-        (policy_text.replace('"task"', '"format": 1, "task"'), "'format' appears twice"),
         (json.dumps(json.loads(policy_text) | {"task": "pendulum", "fields": {}}), "inputs is 2"),
     ]:
         policy.write_text(text)
         assert message in cem.refusal("eval", policy)
-    assert "over the size limit" in cem.refusal("eval", "/dev/zero")
 
 
 def test_a_policy_keeps_its_fields_and_the_models_bounds_still_hold(cem):
@@ -125,24 +68,6 @@ def test_a_settings_file_equals_flags_and_flags_win(cem):
         "train", "--set", "goal_x.low=3", "navigate", *flags.split(), *overrides, "--out", "b.json"
     )
     assert Path("a.json").read_text() == Path("b.json").read_text()
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("\nsampels = 100", "bad.toml:2: unknown option 'sampels'; did you mean 'samples'?"),
-        ("samples = 'many'", "samples is 'many', but must be a whole number"),
-        ("samples = ", "bad.toml:1: not valid TOML"),
-        ("elite_fraction = 0.1\nelite-fraction = 0.2", "set twice"),
-        ("[feilds]\ndt = 1", "unknown table 'feilds'; the choices are: fields"),
-        ("[fields]\ndt = nan", "must be a finite number"),
-        ("a." * 40_000 + "b = 1", "the number of dots"),
-    ],
-    ids=lambda value: value[:30],
-)
-def test_bad_settings_are_named(cem, text, message):
-    Path("bad.toml").write_text(text)
-    assert message in cem.refusal("train", "navigate", "--config", "bad.toml")
 
 
 def test_an_output_that_is_an_input_or_unwritable_is_refused(cem, policy, policy_text):

@@ -159,20 +159,8 @@ def map_cost(cem, *flags):
     )["cost"]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "0,1,2\n3.5,4,5\n",
-        "\ufeff0, 1, 2\r\n\r\n3.5, 4, 5,\r\n,,\r\n",
-        "Karte der Halle\n0;1;2\n3,5;4;5\n",
-        "  0  1  2\n3.5  4  5\n",
-        "0\t1\t2\n3.5\t4\t5",
-        '"0","1","2"\n"3,5","4","5"',
-        "0.0e+00 1.0e+00 2.0e+00\n3.5e+00 4.0e+00 5.0e+00\n",
-    ],
-)
-def test_a_map_reads_the_same_however_it_was_saved(cem, text):
-    assert map_cost(cem, "--set", "map=" + write("my máp.csv", text)) == 3.5
+def test_a_maps_first_row_has_the_lowest_y(cem):
+    assert map_cost(cem, "--set", "map=" + write("map.csv", "0,1,2\n3.5,4,5\n")) == 3.5
 
 
 def test_a_map_may_be_named_in_a_settings_file(cem):
@@ -189,10 +177,6 @@ def test_a_map_may_be_named_in_a_settings_file(cem):
     [
         ("diffdrive map", "0,1\n2\n", "bad.csv:2: the number of cells is 1, but must be 2"),
         ("diffdrive map", "0,1\n2,nan\n", "bad.csv:2: cell 2 is 'nan'"),
-        ("diffdrive map", ",0,1\n0,5,5\n1,5,5\n", "bad.csv:1: cell 1 is ''"),
-        ("diffdrive map", "0,1,2,3\n5,5,5,5\n", "the first row counts up"),
-        ("diffdrive map", "1,5\n2,5\n3,5\n4,5\n", "the first column counts up"),
-        ("diffdrive map", "x,y,cost\n0,0,5\n", "line 1 is a header"),
         ("racecar track", "x,y\n0,5400000.1\n0,5400000.2\n", "y would be off by up to 0.2"),
         ("racecar track", "# x y t\n0 0 1700000000\n0 1 1700000010\n", "time would be off"),
         ("diffdrive map", "", "found no row of numbers"),

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-PROGRAM = os.environ.get("CEM", str(Path(__file__).parents[1] / "build" / "cem"))
+PROGRAM = str(Path(__file__).resolve().parents[1] / "build" / "cem")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,7 +42,8 @@ def run_program(*arguments: str) -> Outcome:
     began = time.perf_counter()
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([PROGRAM, *arguments, "--json"], **pipes) as process:
-        assert process.stdout and process.stderr
+        assert process.stdout
+        assert process.stderr
         errors, output = process.stderr.read(), process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     process_ms = 1000 * (time.perf_counter() - began)

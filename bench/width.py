@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import json
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from cases import Case, plan, run_case, run_program, train
+from cases import PROGRAM, Case, plan, run_case, run_program, train
 
 import cemkit
 
@@ -123,6 +124,17 @@ def time_periodic(name: str, case: Case) -> None:
     print_row(name, None, alone, ours, None)
 
 
+def time_optimizer(name: str, dimension: int) -> None:
+    def in_cpp(threads: int) -> float:
+        program = Path(PROGRAM).parent / "checks" / "cem-bench"
+        command = [str(program), "cpu", str(threads), f"optimizer-{dimension}"]
+        return float(json.loads(subprocess.check_output(command))["ms"])
+
+    optimizer = cemkit.Optimizer(np.zeros(dimension), np.ones(dimension), samples=500)
+    times = [milliseconds(lambda: optimizer.tell(optimizer.ask()[:, 0])) for _ in range(21)]
+    print_row(name, in_cpp(0), in_cpp(1), statistics.median(times), None)
+
+
 def time_evaluation(name: str, episodes: int, output: str) -> None:
     model, policy = "navigate", "navigate.json"
     run_program("train", model, "--out", policy)
@@ -150,6 +162,8 @@ def main() -> None:
         name = f"{samples:,} samples, after a pause"
         jobs.append((time_periodic, name, CARTPOLE.changed(samples=samples)))
     jobs += [
+        (time_optimizer, "ask and tell, 10 dimensions", 10),
+        (time_optimizer, "ask and tell, 100,000 dimensions", 100_000),
         (time_evaluation, "eval of one episode", 1, ""),
         (time_evaluation, "eval of a million", 1_000_000, ""),
         (time_evaluation, "eval of 10,000, every step kept", 10_000, "--out run.csv"),

@@ -137,6 +137,24 @@ Workload learned_dynamics(int horizon, int depth, std::size_t width, std::size_t
   return planning(model, {}, horizon, 2048, 1);
 }
 
+/// One iteration of 500 candidates, each of which costs its first number.
+Workload ask_and_tell(std::size_t dimension) {
+  const auto set_up = [=](const cem::ComputeOptions& compute) -> Solve {
+    cem::OptimizerOptions options;
+    static_cast<cem::ComputeOptions&>(options) = compute;
+    options.samples = 500;
+    auto optimizer = std::make_shared<cem::Optimizer>(std::vector(dimension, 0.0F),
+                                                      std::vector(dimension, 1.0F), options);
+    return [optimizer, dimension, costs = std::vector<double>(options.samples)]() mutable {
+      const std::span<const float> rows = optimizer->ask();
+      for (std::size_t i = 0; i < costs.size(); ++i) costs[i] = rows[i * dimension];
+      optimizer->tell(costs);
+      return Solution{optimizer->best_cost()};
+    };
+  };
+  return {set_up, true};
+}
+
 double ms_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
@@ -197,6 +215,8 @@ int main(int argc, char** argv) try {
       {"learned-5x4x200", learned_dynamics(25, 4, 200, 5)},
       {"mppi-cartpole", swing_up(4096, 1, cem::Method::mppi)},
       {"mppi-diffdrive", crossing(2048, cem::Method::mppi)},
+      {"optimizer-10", ask_and_tell(10)},
+      {"optimizer-100000", ask_and_tell(100'000)},
   };
   const std::map<std::string, cem::ComputeOptions> targets{
       {"cpu", {.backend = cem::Backend::cpu}},

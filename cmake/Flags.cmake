@@ -18,6 +18,8 @@ function(cemkit_flags result kind)
   # memory, with a guard of its own, and take 25 times as long to compile.
   set(simd_GNU ${simd} --param=sra-max-scalarization-size-Ospeed=65536 -fno-gnu-unique
                -fno-sanitize-address-use-after-scope)
+  # GCC counts the end of a temporary as a store, and would repeat a table's lookup after it.
+  list(APPEND simd_GNU -fstack-reuse=none -fno-lifetime-dse)
   set(simd_Clang ${simd} -mllvm -inline-threshold=5000)
 
   foreach(set baseline avx2 avx512)

@@ -5,7 +5,9 @@ import re
 import sys
 from pathlib import Path
 
-GCC_ONLY = re.compile(r" (--param=\S+|-fno-gnu-unique|-Wno-maybe-uninitialized)")
+GCC_ONLY = re.compile(
+    r" (--param=\S+|-fstack-reuse=\S+|-fno-gnu-unique|-fno-lifetime-dse|-Wno-maybe-uninitialized)"
+)
 
 
 def main() -> None:

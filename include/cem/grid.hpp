@@ -48,44 +48,36 @@ class Grid : public detail::Table {
   /// The value of the cell that holds the point.
   template <class X, class Y, class T = detail::Common<X, Y, float>>
   CEM_INLINE T nearest(const X& x, const Y& y) const {
-    const Spot<T> spot = locate<T>(x, y);
-    return spot.or_outside(cell(spot.column, spot.row));
+    return look_up<T>(x, y, [&](const T& column, const T& row) { return cell(column, row); });
   }
 
   /// Interpolates between the centres of cells, and is level from the outermost ones to the edge.
   template <class X, class Y, class T = detail::Common<X, Y, float>>
   CEM_INLINE T bilinear(const X& x, const Y& y) const {
-    const Spot<T> spot = locate<T>(x, y);
-    const T column = cem::max(spot.column - 0.5F, 0), row = cem::max(spot.row - 0.5F, 0);
-    const T left = cem::floor(column), right = cem::min(left + 1, cem::max(columns_ - 1, 0));
-    const T below = cem::floor(row), above = cem::min(below + 1, cem::max(rows_ - 1, 0));
-    const auto blend = [](const T& a, const T& b, const T& share) { return a + (b - a) * share; };
-    return spot.or_outside(blend(blend(cell(left, below), cell(right, below), column - left),
-                                 blend(cell(left, above), cell(right, above), column - left),
-                                 row - below));
+    return look_up<T>(x, y, [&](const T& across, const T& up) {
+      const T column = cem::max(across - 0.5F, 0), row = cem::max(up - 0.5F, 0);
+      const T left = cem::floor(column), right = cem::min(left + 1, cem::max(columns_ - 1, 0));
+      const T below = cem::floor(row), above = cem::min(below + 1, cem::max(rows_ - 1, 0));
+      const auto blend = [](const T& a, const T& b, const T& share) { return a + (b - a) * share; };
+      return blend(blend(cell(left, below), cell(right, below), column - left),
+                   blend(cell(left, above), cell(right, above), column - left), row - below);
+    });
   }
 
   /// Throws InputError if the grid cannot be read.
   void check() const;
 
  private:
-  /// A point in units of cells. One that is off the grid stands at (0, 0), so it is safe to read.
-  template <class T>
-  struct Spot {
-    T column, row, off_grid;
-    decltype(T{} < T{}) inside;
-
-    CEM_INLINE T or_outside(const T& value) const { return cem::where(inside, value, off_grid); }
-  };
-
-  template <class T>
-  CEM_INLINE Spot<T> locate(const T& x, const T& y) const {
+  /// `read` gets the point in units of cells. One that is off the grid stands at (0, 0), so it is
+  /// safe to read.
+  template <class T, class Read>
+  CEM_INLINE T look_up(const T& x, const T& y, const Read& read) const {
     const float per_unit = 1 / resolution;
     const T column = (x - origin_x) * per_unit, row = (y - origin_y) * per_unit;
     const auto inside = column >= 0 && column < columns_ && row >= 0 && row < rows_;
     // A NaN position gives NaN, not `outside`.
-    return {cem::where(inside, column, 0), cem::where(inside, row, 0), outside + 0 * x + 0 * y,
-            inside};
+    return cem::where(inside, read(cem::where(inside, column, 0), cem::where(inside, row, 0)),
+                      outside + 0 * x + 0 * y);
   }
 
   template <class T>

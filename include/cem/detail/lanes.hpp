@@ -45,15 +45,18 @@ struct Element<xsimd::batch<float>> {
   CEM_INLINE static V select(Flag flag, V yes, V no) { return xsimd::select(flag, yes, no); }
   CEM_INLINE static bool any(Flag flag) { return xsimd::any(flag); }
 
+  /// GCC makes one of two equal lookups, such as a cost's and a constraint's, only if no intrinsic
+  /// in them has an undefined operand, as AVX-512's plain ones do.
   CEM_INLINE static V gather(const float* table, V row, int stride, V column) {
-    const auto indices = xsimd::to_int(row) * stride + xsimd::to_int(column);
+    using Indices [[gnu::vector_size(sizeof(V))]] = std::int32_t;
+    const Indices at = __builtin_convertvector(row.data, Indices) * stride +
+                       __builtin_convertvector(column.data, Indices);
 #if defined(__AVX512F__)
-    return _mm512_i32gather_ps(indices, table, sizeof(float));
+    return _mm512_mask_i32gather_ps(V(0.0F), 0xffff, std::bit_cast<__m512i>(at), table,
+                                    sizeof(float));
 #elif defined(__AVX2__)
-    return _mm256_i32gather_ps(table, indices, sizeof(float));
+    return _mm256_i32gather_ps(table, std::bit_cast<__m256i>(at), sizeof(float));
 #else
-    std::int32_t at[width];
-    indices.store_unaligned(at);
     return {table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
 #endif
   }

@@ -15,7 +15,8 @@ endfunction()
 #
 # The linker keeps one copy of an inline function, and might keep the AVX-512 copy for everyone. So
 # each set is first linked into one object, in which every symbol is then made local except
-# <entry>_<set>. The sources see that name as CEM_ENTRY.
+# <entry>_<set>. The sources see that name as CEM_ENTRY. Section groups go too, since the linker
+# would merge them by name.
 function(cemkit_add_per_instruction_set target entry)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES;AFTER")
   set(sets baseline)
@@ -45,8 +46,8 @@ function(cemkit_add_per_instruction_set target entry)
     set(isolated ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(
       OUTPUT ${isolated}
-      COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${isolated} $<TARGET_OBJECTS:${name}>
-      COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=${name} ${isolated}
+      COMMAND ${CMAKE_LINKER} -r -o ${isolated} $<TARGET_OBJECTS:${name}>
+      COMMAND ${CMAKE_OBJCOPY} --remove-section=.group --keep-global-symbol=${name} ${isolated}
       DEPENDS ${name} $<TARGET_OBJECTS:${name}>
       COMMAND_EXPAND_LISTS VERBATIM)
     target_sources(${target} PRIVATE ${isolated})

@@ -4,7 +4,13 @@ if(NOT GTest_FOUND)
                        GIT_TAG release-1.12.1 GIT_SHALLOW ON)
   FetchContent_MakeAvailable(googletest)
 endif()
-find_package(rapidcheck CONFIG REQUIRED)
+find_package(rapidcheck CONFIG QUIET)
+if(NOT rapidcheck_FOUND)
+  # It makes no releases. Its submodules serve only its own tests.
+  FetchContent_Declare(rapidcheck GIT_REPOSITORY https://github.com/emil-e/rapidcheck
+                       GIT_TAG ff6af6fc683159deb51c543b065eba14dfcf329b GIT_SUBMODULES "")
+  FetchContent_MakeAvailable(rapidcheck)
+endif()
 include(GoogleTest)
 
 add_library(test_models STATIC)

@@ -10,8 +10,19 @@ namespace {
 std::atomic<long> allocations;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): glibc's own names
+#ifndef __has_feature
+#define __has_feature(name) 0  // NOLINT(bugprone-reserved-identifier)
+#endif
+
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc's and the sanitizers' own names
 extern "C" {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
+    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+// A sanitizer has replaced it already, and calls this.
+void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
+  ++allocations;
+}
+#else
 void* __libc_malloc(std::size_t);
 void* __libc_memalign(std::size_t, std::size_t);
 
@@ -24,6 +35,7 @@ void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   ++allocations;
   return __libc_memalign(alignment, size);
 }
+#endif
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

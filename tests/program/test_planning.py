@@ -163,6 +163,19 @@ def test_a_maps_first_row_has_the_lowest_y(cem):
     assert map_cost(cem, "--set", "map=" + write("map.csv", "0,1,2\n3.5,4,5\n")) == 3.5
 
 
+def test_a_model_compiled_at_run_time_has_the_programs_tables(cem, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    header = Path(__file__).parents[2] / "include/cem/tasks/diffdrive.hpp"
+    job = ("--episodes", 1, "--set", "steps=3", "--backend", "cpu")
+    costs = set()
+    for table in ((), ("--set", "map=" + write("map.csv", "0.5,0.5\n0.5,0.5\n"))):
+        loaded, built_in = (cem.json("plan", task, *job, *table) for task in (header, "diffdrive"))
+        assert loaded["cost"] == pytest.approx(built_in["cost"], rel=1e-3)
+        costs.add(loaded["cost"])
+    assert len(costs) == 2
+    assert "cannot read 'missing.csv'" in cem.refusal("plan", header, "--set", "map=missing.csv")
+
+
 def test_a_map_may_be_named_in_a_settings_file(cem):
     write("map.csv", "0\n7")
     assert map_cost(cem, "--config", write("a.toml", '[fields]\nmap = "map.csv"')) == 7

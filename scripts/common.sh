@@ -4,10 +4,12 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-build_packages=(g++ cmake ninja-build git libxsimd-dev libeigen3-dev nlohmann-json3-dev
-  libcli11-dev libtomlplusplus-dev libcpp-httplib-dev pkg-config)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-venv python3-dev qemu-user
-  chromium fonts-dejavu-core libopenmpi-dev openmpi-bin locales)
+libraries=(libxsimd-dev libeigen3-dev nlohmann-json3-dev libcli11-dev libtomlplusplus-dev
+  libcpp-httplib-dev)
+test_libraries=(libgtest-dev libgmock-dev librapidcheck-dev)
+build_packages=(g++ cmake ninja-build git pkg-config "${libraries[@]}")
+test_packages=("${test_libraries[@]}" python3-venv python3-dev qemu-user chromium fonts-dejavu-core
+  libopenmpi-dev openmpi-bin locales)
 
 # Installs those of the packages that are missing. Without apt, or where it has no such package,
 # CMake fetches the library or says what it lacks.
@@ -28,10 +30,11 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${offered[@]}" >/dev/null
 }
 
-# Installs a dependency list of scripts/requirements into build/venv.
+# install_python_packages LIST [VENV], where LIST is one of scripts/requirements.
 install_python_packages() {
-  [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
-  build/venv/bin/pip install --quiet --disable-pip-version-check -r "scripts/requirements/$1.txt"
+  local venv=${2:-build/venv}
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "scripts/requirements/$1.txt"
 }
 
 # configure FOLDER [CMAKE_OPTION...]
@@ -50,7 +53,8 @@ configure_for_tests() {
   configure build -DCEMKIT_TESTS=ON -DCEMKIT_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 }
 
-# build FOLDER [TARGET]
+# build FOLDER [TARGET...]
 build() {
-  cmake --build "$1" --parallel "$(nproc)" --target "${2:-all}"
+  local targets=("${@:2}")
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]:-all}"
 }

@@ -68,7 +68,8 @@ struct CountingEngine : Engine {
   [[nodiscard]] void* stream() const override { return nullptr; }
   void download(const Buffer& /*buffer*/) override {}
   void wait() override {}
-  void on_host(int /*count*/, FunctionRef<void(int)> /*task*/) override {}
+  int host_threads(int /*count*/) override { return 1; }
+  void on_host(int /*count*/, HostTask /*task*/) override {}
   Work record(Work work) override { return work; }
   std::unique_ptr<Stages> make_stages(const SearchView& /*search*/,
                                       const Pricing& /*pricing*/) override {

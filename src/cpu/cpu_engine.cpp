@@ -76,8 +76,8 @@ class CpuStages final : public Stages {
         weights_(search.problems, search.prices.floats_per_problem() / search.prices.rows),
         total_weights_(search.problems),
         sums_(search.problems * chunks_, std::size_t{2} * search.dimension),
-        totals_(search.problems, std::size_t{2} * search.dimension),
-        covariance_scratch_(search.covariance != nullptr ? search.problems : 0,
+        totals_(pool.size_for(search.problems), std::size_t{2} * search.dimension),
+        covariance_scratch_(search.covariance != nullptr ? pool.size_for(search.problems) : 0,
                             covariance_scratch_size(search)),
         network_scratch_(network_scratch(pool, network_)) {}
 
@@ -120,13 +120,16 @@ class CpuStages final : public Stages {
   void refit(int iteration) override {
     const int end = tiles(iteration);
     const int chunks = divide_up(end, tiles_per_chunk_);
-    for_each_part(chunks, [this, end](int problem, int chunk, int /*thread*/) {
+    for_each_part(chunks, [this, iteration, end, chunks](int problem, int chunk, int thread) {
       const int first = chunk * tiles_per_chunk_;
       simd_.sum_elites(search_, problem, first, std::min(first + tiles_per_chunk_, end),
                        weights_[problem], sums_[problem * chunks_ + chunk]);
+      // A small problem is finished while it is in cache.
+      if (chunks == 1) finish_refit(iteration, problem, chunks, thread);
     });
-    pool_.for_each(search_.problems, [&](int problem, int /*thread*/) {
-      if (search_.standing[problem].elites > 0) finish_refit(iteration, problem, chunks);
+    if (chunks == 1) return;
+    pool_.for_each(search_.problems, [&](int problem, int thread) {
+      finish_refit(iteration, problem, chunks, thread);
     });
   }
 
@@ -151,12 +154,13 @@ class CpuStages final : public Stages {
     for_each_part(tiles(iteration), body, cost_);
   }
 
-  void finish_refit(int iteration, int problem, int chunks) {
+  void finish_refit(int iteration, int problem, int chunks, int thread) {
+    if (search_.standing[problem].elites == 0) return;
     if (search_.covariance != nullptr) {
       simd_.refit_covariance(search_, iteration, problem, weights_[problem],
-                             covariance_scratch_[problem]);
+                             covariance_scratch_[thread]);
     }
-    double* totals = totals_[problem];
+    double* totals = totals_[thread];
     const int count = 2 * search_.dimension;
     std::fill_n(totals, count, 0.0);
     for (int chunk = 0; chunk < chunks; ++chunk) {
@@ -207,9 +211,8 @@ class CpuEngine final : public Engine {
   void upload(const Buffer& /*buffer*/) override {}
   void download(const Buffer& /*buffer*/) override {}
   void wait() override {}
-  void on_host(int count, FunctionRef<void(int)> task) override {
-    pool_.for_each(count, [&](int index, int /*thread*/) { task(index); });
-  }
+  int host_threads(int count) override { return pool_.size_for(count); }
+  void on_host(int count, HostTask task) override { pool_.for_each(count, task); }
   Work record(Work work) override { return work; }
 
   std::unique_ptr<Stages> make_stages(const SearchView& search, const Pricing& pricing) override {

@@ -172,18 +172,30 @@ void sum_rows(const SearchView& search, int problem, int first, int end, const f
   }
 }
 
+/// Short tiles end before the CPU has seen their pattern, so the next ones are asked for early.
+/// Not if the table stays in cache, where they may be another core's.
+std::ptrdiff_t prefetch_distance(const SearchView& search, std::ptrdiff_t tiles) {
+  const bool cached = search.problems * search.candidates.floats_per_problem() <= 4 << 20;
+  const std::ptrdiff_t rows = tiles * search.dimension;
+  return cached || rows > 2048 ? 0 : rows * tile_size;
+}
+
 // Weighting every candidate costs less than gathering the elites from their tiles.
 void sum_elites(const SearchView& search, int problem, int first_tile, int end_tile,
                 const float* weights, float* sums) {
   if (search.candidates.data == nullptr)
     return sum_rows(search, problem, first_tile * tile_size, end_tile * tile_size, weights, sums);
+  const std::ptrdiff_t ahead = prefetch_distance(search, end_tile - first_tile);
   for (int row = 0; row < search.dimension; ++row) {
     const Lanes mean = search.mean[search.coordinate(problem, row)];
     Lanes sum = 0;
     Lanes sum_of_squares = 0;
     for (int tile = first_tile; tile < end_tile; ++tile) {
       for_lanes(tile, [&](int candidate) {
-        const Lanes deviation = Lanes::load(&search.candidates.at(problem, candidate, row)) - mean;
+        const float* values = &search.candidates.at(problem, candidate, row);
+        for (int lane = 0; lane < Lanes::lanes; lane += 16)
+          __builtin_prefetch(values + lane + ahead, 0, 2);
+        const Lanes deviation = Lanes::load(values) - mean;
         const Lanes weighted = Lanes::load(weights + candidate) * deviation;
         sum += weighted;
         sum_of_squares += weighted * deviation;

@@ -30,6 +30,9 @@ class ThreadPool {
 
   [[nodiscard]] int size() const { return static_cast<int>(shares_.size()); }
 
+  /// How many threads need scratch memory for a loop. A lone task is always the caller's.
+  [[nodiscard]] int size_for(int count) const { return count > 1 ? size() : 1; }
+
   /// Uses as many threads as the loop is worth, and updates `cost`.
   void for_each(int count, LoopCost& cost, Task task);
   /// Uses the threads of the latest loop that had a cost, as their caches hold its data.

@@ -122,10 +122,11 @@ class GpuEngine final : public Engine {
   }
   void wait() override { gpu_.wait(); }
   void on_device(FunctionRef<void()> function) override { gpu_.on_device(function); }
-  void on_host(int count, FunctionRef<void(int)> task) override {
-    if (!pool_) pool_.emplace(std::min(threads_, count));
-    pool_->for_each(count, [&](int index, int /*thread*/) { task(index); });
+  int host_threads(int count) override {
+    pool_ = std::make_unique<ThreadPool>(std::min(threads_, count));
+    return pool_->size();
   }
+  void on_host(int count, HostTask task) override { pool_->for_each(count, task); }
   Work record(Work work) override { return gpu_.record(work); }
 
   std::unique_ptr<Stages> make_stages(const SearchView& search, const Pricing& pricing) override {
@@ -141,7 +142,7 @@ class GpuEngine final : public Engine {
  private:
   Gpu gpu_;
   int threads_;
-  std::optional<ThreadPool> pool_;  // only a batch has work for more than one thread
+  std::unique_ptr<ThreadPool> pool_;  // only a batch has work for more than one thread
 };
 
 }  // namespace

@@ -121,7 +121,8 @@ class AnyMpc::Planner {
     while (std::ssize(problems_) < options.batch) problems_.emplace_back(type_, problems_.size());
     plans_.resize(options.batch);
     for (int i = 0; i < options.batch; ++i) problems_[i].reserve(layout, timing, plans_[i]);
-    trial_.reserve(options.horizon, layout.fresh_rollouts, rolled_out_);
+    trial_.reserve(options.horizon, layout.fresh_rollouts);
+    prepare_plan(type_, options.horizon, rolled_out_);
   }
 
   static void require_room_for(int candidates, const Layout& layout) {

@@ -31,17 +31,14 @@ Problem::Problem(const ModelType& type, int index)
       index_(index),
       history_(type),
       state_(type.state_size()),
-      previous_(type.control_size()),
-      chosen_(type),
-      challenger_(type) {
+      previous_(type.control_size()) {
   reset();
 }
 
 void Problem::reserve(const Layout& layout, const Timing& timing, AnyPlan& plan) {
   history_.reserve(timing);
-  for (Trial* trial : {&chosen_, &challenger_})
-    trial->reserve(layout.spec.steps, layout.fresh_rollouts, plan);
-  start_.reserve(chosen_.controls.capacity());
+  prepare_plan(*type_, layout.spec.steps, plan);
+  start_.reserve(plan.controls.capacity());
   proposals_.resize(layout.spec.proposals);
   for (std::vector<float>& proposal : proposals_) proposal.reserve(start_.capacity());
 }
@@ -117,21 +114,22 @@ void Problem::begin(Search& search, const Timing& timing, bool warm_start, const
   given.proposals = competing_;
 }
 
-void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan) {
+void Problem::finish(const SearchView& view, const Outset& rules, Contest& contest, AnyPlan& plan) {
+  auto& [chosen, challenger] = contest;
   Outset outset = last_outset(rules);
   outset.previous = previous_.data();
   outset.call = history_.calls();
-  write_finalist(view, 0, chosen_.controls);
-  chosen_.price(outset);
+  write_finalist(view, 0, chosen.controls);
+  chosen.price(outset);
   for (int index = 1; index < finalists(view); ++index) {
-    write_finalist(view, index, challenger_.controls);
-    challenger_.price(outset);
-    if (chosen_.is_clearly_worse_than(challenger_)) std::swap(chosen_, challenger_);
+    write_finalist(view, index, challenger.controls);
+    challenger.price(outset);
+    if (chosen.is_clearly_worse_than(challenger)) std::swap(chosen, challenger);
   }
 
-  std::ptrdiff_t steps = chosen_.report(outset, plan);
+  std::ptrdiff_t steps = chosen.report(outset, plan);
   if (!plan.feasible && outset.fresh_rollouts > 0 && view.constrained())
-    steps = fall_back(view, outset, plan);
+    steps = fall_back(view, outset, contest, plan);
   if (steps < view.steps) {
     // Controls after an episode's end cost nothing, so the search leaves them random.
     std::fill(plan.controls.begin() + steps * std::ssize(previous_), plan.controls.end(), 0.0F);
@@ -142,16 +140,18 @@ void Problem::finish(const SearchView& view, const Outset& rules, AnyPlan& plan)
 
 /// The cheapest plan often hugs a constraint, and breaks it under other chance. Takes any other
 /// that does not, and returns what `Trial::report` does.
-int Problem::fall_back(const SearchView& view, const Outset& outset, AnyPlan& plan) {
+int Problem::fall_back(const SearchView& view, const Outset& outset, Contest& contest,
+                       AnyPlan& plan) const {
+  auto& [chosen, challenger] = contest;
   for (int index = 0; index < 2 + competing_; ++index) {
-    write_finalist(view, index, challenger_.controls);
-    if (challenger_.controls == chosen_.controls) continue;
-    challenger_.price(outset);
-    if (!challenger_.is_feasible()) continue;
-    const int steps = challenger_.report(outset, plan);
+    write_finalist(view, index, challenger.controls);
+    if (challenger.controls == chosen.controls) continue;
+    challenger.price(outset);
+    if (!challenger.is_feasible()) continue;
+    const int steps = challenger.report(outset, plan);
     if (plan.feasible) return steps;
   }
-  return chosen_.report(outset, plan);
+  return chosen.report(outset, plan);
 }
 
 // The mean of good plans is usually better and smoother than any of them, but the mean of two ways

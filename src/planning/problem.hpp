@@ -28,7 +28,7 @@ class Problem {
   /// Starts this problem's search. The bounds and the initial spread must be in place.
   void begin(Search& search, const Timing& timing, bool warm_start, const float* state);
   /// Chooses the plan. Problems may do this side by side.
-  void finish(const SearchView& view, const Outset& rules, AnyPlan& plan);
+  void finish(const SearchView& view, const Outset& rules, Contest& contest, AnyPlan& plan);
 
   // The parts of `finish`, for a caller that prices plans itself.
   [[nodiscard]] int finalists(const SearchView& view) const;
@@ -42,7 +42,8 @@ class Problem {
   void shape(const SearchView& view, const float* candidate, std::vector<float>& controls) const;
 
  private:
-  int fall_back(const SearchView& view, const Outset& outset, AnyPlan& plan);
+  int fall_back(const SearchView& view, const Outset& outset, Contest& contest,
+                AnyPlan& plan) const;
   void restrain_in_place(const SearchView& view, std::vector<float>& controls) const;
 
   const ModelType* type_;
@@ -57,8 +58,6 @@ class Problem {
   std::vector<float> state_;
   std::vector<float> previous_;
   Moment moment_{};
-  Trial chosen_;
-  Trial challenger_;
 };
 
 }  // namespace cem::detail

@@ -35,7 +35,8 @@ Solver::Solver(ModelRef model, const MpcOptions& options)
   }
   // Tables may still be empty here, with only their room reserved.
   search_.set_model(model);
-  engine_->on_host(options.batch, [](int /*problem*/) {});
+  for (int thread = engine_->host_threads(options.batch); thread > 0; --thread)
+    contests_.emplace_back(model.type(), options.horizon, layout_.fresh_rollouts);
   if (layout_.timed) rehearse(model, options);
 }
 
@@ -85,7 +86,9 @@ void Solver::solve(const Call& call, std::span<Problem> problems, std::span<AnyP
     finish_outside(problems.front(), plans.front());
   } else {
     const Outset judging = rules(options);
-    engine_->on_host(view.problems, [&](int i) { problems[i].finish(view, judging, plans[i]); });
+    engine_->on_host(view.problems, [&](int i, int thread) {
+      problems[i].finish(view, judging, contests_[thread], plans[i]);
+    });
   }
   for (AnyPlan& plan : plans) {
     plan.iterations = search_.iterations();

@@ -7,17 +7,20 @@
 
 namespace cem::detail {
 
-void Trial::reserve(int horizon, int fresh_rollouts, AnyPlan& plan) {
+void prepare_plan(const ModelType& type, int horizon, AnyPlan& plan) {
   const std::size_t steps = horizon;
-  controls.reserve(steps * type_->control_size());
+  plan.controls.reserve(steps * type.control_size());
+  plan.states.reserve((steps + 1) * type.state_size());
+  plan.terms.clear();
+  for (const std::string& name : type.term_names) plan.terms.push_back({name});
+  if (plan.terms.empty()) plan.terms.push_back({"cost"});
+  if (type.has_final_cost) plan.terms.push_back({"final_cost"});
+}
+
+void Trial::reserve(int horizon, int fresh_rollouts) {
+  controls.reserve(static_cast<std::size_t>(horizon) * type_->control_size());
   record_.reserve(type_->record().step(horizon));
   costs_.reserve(std::max(fresh_rollouts, 1));
-  plan.controls.reserve(controls.capacity());
-  plan.states.reserve((steps + 1) * type_->state_size());
-  plan.terms.clear();
-  for (const std::string& name : type_->term_names) plan.terms.push_back({name});
-  if (plan.terms.empty()) plan.terms.push_back({"cost"});
-  if (type_->has_final_cost) plan.terms.push_back({"final_cost"});
 }
 
 void Trial::price(const Outset& outset) {

@@ -29,8 +29,7 @@ class Trial {
  public:
   explicit Trial(const ModelType& type) : type_(&type) {}
 
-  /// Makes room in itself and in `plan`.
-  void reserve(int horizon, int fresh_rollouts, AnyPlan& plan);
+  void reserve(int horizon, int fresh_rollouts);
 
   /// Every trial of a call meets the same chance here.
   void price(const Outset& outset);
@@ -57,6 +56,20 @@ class Trial {
   std::vector<float> costs_;
   Price<float> price_{};
   int longest_ = 0;
+};
+
+/// Names the terms of a plan, and makes room for `Trial::report`.
+void prepare_plan(const ModelType& type, int horizon, AnyPlan& plan);
+
+/// What one thread needs to choose among a problem's finalists.
+struct alignas(64) Contest {
+  Contest(const ModelType& type, int horizon, int fresh_rollouts) : chosen(type), challenger(type) {
+    chosen.reserve(horizon, fresh_rollouts);
+    challenger.reserve(horizon, fresh_rollouts);
+  }
+
+  Trial chosen;
+  Trial challenger;
 };
 
 }  // namespace cem::detail

@@ -93,6 +93,7 @@ class Stages {
 class Engine {
  public:
   using Work = std::function<void()>;
+  using HostTask = FunctionRef<void(int index, int thread)>;
   using EpisodeKernel = std::function<void(const EpisodeJob&)>;
 
   virtual ~Engine() = default;
@@ -113,7 +114,9 @@ class Engine {
   virtual void on_device(FunctionRef<void()> function) { function(); }
 
   /// Runs a loop on the host's cores, and returns when it is done. A task must not throw.
-  virtual void on_host(int count, FunctionRef<void(int index)> task) = 0;
+  virtual void on_host(int count, HostTask task) = 0;
+  /// Call it at set-up, before `on_host`. A loop of that length has `thread` below the result.
+  virtual int host_threads(int count) = 0;
 
   /// Returns a function that repeats `work` without allocating. On a GPU that is one CUDA graph.
   virtual Work record(Work work) = 0;

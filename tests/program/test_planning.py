@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 from itertools import pairwise
 from pathlib import Path
 
@@ -127,6 +128,28 @@ def test_rollout_applies_the_given_controls(cem):
     assert "a file that this command does not read" in cem.refusal(
         "rollout", "diffdrive", "--controls", controls, "--out", controls
     )
+
+
+@pytest.mark.parametrize("turns", [0, 100])
+def test_angles_wrap(cem, turns):
+    start = write("start.csv", f"x,y,heading\n4,4,{3.1 + 2 * math.pi * turns}")
+    still = write("still.csv", "speed,turn\n0,0")
+    fields = ("--set", "goal_heading=-3.1", "--set", "heading_weight=1", "--set", "map_weight=0")
+    run = cem.json("rollout", "diffdrive", "--cases", start, "--controls", still, *fields)
+    assert math.sqrt(run["cost"]) == pytest.approx(0.083, abs=5e-4)
+
+
+def test_a_wide_spread_stays_within_bounds(cem):
+    job = ("--episodes", 1, "--steps", 20, "--spread", 10, "--set", "max_torque=0.5")
+    cem.json("plan", "pendulum", *job, "--out", "run.csv")
+    assert max(map(abs, column("torque"))) == 0.5
+
+
+def test_planning_with_no_finite_cost_fails_and_sends_nothing_wild(cem):
+    far = write("far.csv", "x,y,heading\n1e30,0,0")
+    done = cem.run("plan", "diffdrive", "--cases", far, "--steps", 3, "--out", "run.csv")
+    assert (done.returncode, "NaN or infinite" in done.stderr) == (1, True)
+    assert column("speed") == column("turn") == [0, 0, 0]
 
 
 def test_rollout_replays_a_saved_run(cem):

@@ -1,3 +1,5 @@
+import multiprocessing
+
 import gymnasium
 import numpy as np
 import pytest
@@ -85,3 +87,24 @@ def test_a_time_budget_ends_the_run():
 def test_mistakes_are_named(env, options, error, message):
     with pytest.raises(error, match=message):
         cemkit.train(env, **options)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_exception_arrives_and_leaves_no_process_or_open_environment(workers):
+    closed = []
+
+    class Brittle(Gauge):
+        steps = 0
+
+        def step(self, action):
+            self.steps += 1
+            if self.steps > 50:
+                raise KeyError("it broke")
+            return super().step(action)
+
+        def close(self):
+            closed.append(self)
+
+    with pytest.raises(KeyError, match="it broke"):
+        cemkit.train(lambda: Brittle(Discrete(2)), steps=1, workers=workers, **QUICK)
+    assert (len(closed), multiprocessing.active_children()) == (1, [])

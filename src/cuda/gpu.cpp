@@ -168,8 +168,10 @@ std::shared_ptr<std::byte> Gpu::allocate(std::size_t bytes) {
 std::shared_ptr<std::byte> Gpu::allocate_pinned(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   void* address = nullptr;
-  call([&] { check_allocation(cudaMallocHost(&address, bytes), bytes, "pinned host"); });
-  std::memset(address, 0, bytes);
+  call([&] {
+    check_allocation(cudaMallocHost(&address, bytes), bytes, "pinned host");
+    std::memset(address, 0, bytes);
+  });
   return owned(static_cast<std::byte*>(address), cudaFreeHost, context_);
 }
 

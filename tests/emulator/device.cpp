@@ -77,9 +77,12 @@ CUcontext runtime_context() {
 }
 
 void use(const void* resource) {
-  if (resource == cudaStreamLegacy) return;
   require(live.contains(resource), "a resource must exist");
   require(live[resource].context == current, "a resource's device must be current");
+}
+
+void use_stream(cudaStream_t stream) {
+  if (stream != cudaStreamLegacy) use(stream);
 }
 
 template <class Handle>
@@ -137,7 +140,7 @@ void enqueue(cudaStream_t stream, const Work& work) {
 }  // namespace
 
 cudaError_t emulator::launch(cudaStream_t stream, const Work& work) {
-  use(stream);
+  use_stream(stream);
   if (fails()) return failure();
   enqueue(stream, work);
   return cudaSuccess;
@@ -224,7 +227,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  use(stream);
+  use_stream(stream);
   if (fails()) {
     arrivals.clear();
     return failure();
@@ -234,7 +237,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-  use(stream);
+  use_stream(stream);
   require(stream != cudaStreamLegacy && !capture, "this stream cannot be captured");
   if (fails()) return failure();
   capture = {{}, stream};
@@ -307,7 +310,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned rows, uns
                         unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/,
                         CUstream stream, void** arguments, void** /*extra*/) {
   use(function);
-  use(stream);
+  use_stream(stream);
   if (fails()) return CUDA_ERROR_UNKNOWN;
   cem::detail::Grid grid{};
   grid.blocks = static_cast<int>(blocks);

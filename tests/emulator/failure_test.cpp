@@ -110,7 +110,7 @@ TEST_P(CudaFailure, InOptimizing) {
       },
       [](cem::Optimizer& optimizer) {
         const std::span<const float> candidates = optimizer.ask();
-        optimizer.tell(std::vector<double>(&candidates[0], &candidates[8]));
+        optimizer.tell(std::vector<double>(candidates.begin(), candidates.begin() + 8));
       });
 }
 

@@ -20,6 +20,8 @@ add_library(cemkit STATIC
   search/memory.cpp
   search/model_image.cpp
   search/search.cpp
+  search/search_by_caller.cpp
+  search/search_state.cpp
   viewer/gallery.cpp
   viewer/numbers.cpp
   viewer/page.cpp

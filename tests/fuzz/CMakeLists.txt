@@ -1,0 +1,32 @@
+# A project of its own, for scripts/fuzz: it needs Clang, and compiles the readers but no model.
+cmake_minimum_required(VERSION 3.22)
+project(cemkit_fuzz LANGUAGES CXX)
+
+cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
+set(CEMKIT_PROGRAM ON)
+include(${root}/cmake/Dependencies.cmake)
+
+set(CMAKE_CXX_STANDARD 20)
+include_directories(${root}/include ${root}/src ${root})
+link_libraries(cemkit_dep_nlohmann_json cemkit_dep_tomlplusplus)
+add_compile_definitions(NDEBUG _GLIBCXX_ASSERTIONS)
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+add_compile_options(${sanitizers} -O1 -gline-tables-only)
+add_link_options(${sanitizers})
+
+function(add_sources name)
+  list(TRANSFORM ARGN PREPEND ${root}/src/)
+  add_library(${name} OBJECT ${ARGN})
+endfunction()
+add_sources(base_code base/files.cpp base/text.cpp)
+add_sources(table_code base/csv.cpp base/number_table.cpp)
+add_sources(policy_code base/json.cpp model/checks.cpp policy/packed_policy.cpp policy/policy_file.cpp)
+add_sources(checkpoint_code training/checkpoint_file.cpp)
+add_sources(settings_code cli/parse.cpp cli/settings.cpp cli/settings_file.cpp)
+add_sources(header_code compile/diagnostics.cpp compile/find_struct.cpp)
+
+foreach(reader table policy checkpoint settings header)
+  add_executable(${reader} ${reader}.cpp)
+  target_link_libraries(${reader} PRIVATE ${reader}_code base_code)
+endforeach()
+target_link_libraries(checkpoint PRIVATE policy_code)

@@ -127,7 +127,7 @@ def test_a_file_past_a_limit(cem, command, make, message):
 @pytest.mark.usefixtures("_slow")
 def test_a_checkpoint_may_be_of_any_size(cem):
     small = ("--samples", 4, "--scenarios", 1, "--validation-episodes", 1, "--iterations", 1)
-    wide = ("--hidden", 250, "--searches", 8, "--covariance", "full")
+    wide = ("--hidden", 250, "--searches", 11, "--covariance", "full")
     cem.json("train", "navigate", *small, *wide, "--checkpoint", "run.ckpt")
     assert Path("run.ckpt").stat().st_size > 64 * MB
     assert Path("run.ckpt").read_text().count(",") > 8 * MB

@@ -25,6 +25,21 @@ TEST(Threads, EachTaskRunsOnceWhateverItsLoopIsThoughtToCost) {
   }
 }
 
+TEST(Threads, NoneWithoutScratchTakesPart) {
+  ThreadPool pool(8);
+  for (int round = 0; round < 200; ++round) {
+    LoopCost all;
+    pool.for_each(8, all, [](int /*index*/, int /*thread*/) {});
+    LoopCost few(round % 2 == 0 ? 2 : 8);
+    std::vector<int> threads(round % 2 == 0 ? 50 : 2);
+    pool.for_each(static_cast<int>(threads.size()), few, [&](int index, int thread) {
+      threads[index] = thread;
+      std::this_thread::yield();
+    });
+    ASSERT_THAT(threads, testing::Each(testing::Lt(2)));
+  }
+}
+
 TEST(Threads, ALongLoopWakesEveryWorker) {
   ThreadPool pool(3);
   for (int round = 0; round < 5; ++round) {

@@ -29,8 +29,10 @@ std::size_t number_in(const std::filesystem::path& path, const std::string& labe
   return file >> number ? number : otherwise;
 }
 
-/// The tightest limit of the process's control group and those above it, as a container has.
-std::size_t group_limit() {
+std::size_t left_of(std::size_t limit, std::size_t used) { return limit - std::min(limit, used); }
+
+/// The least that the process's control group, or one above it, has left. A container is one.
+std::size_t left_in_group() {
   std::size_t least = unlimited;
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
@@ -39,21 +41,24 @@ std::size_t group_limit() {
     std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
     for (const auto& part : std::filesystem::path(concat('.', line.substr(line.find('/'))))) {
       folder /= part;
-      const char* file = unified ? "memory.max" : "memory.limit_in_bytes";
-      least = std::min(least, number_in(folder / file, "", unlimited));
+      const std::size_t limit =
+          number_in(folder / (unified ? "memory.max" : "memory.limit_in_bytes"), "", unlimited);
+      const std::size_t used = number_in(folder / "memory.stat", unified ? "anon" : "total_rss", 0);
+      least = std::min(least, left_of(limit, used));
     }
   }
   return least;
 }
 
 std::size_t free_memory() {
-  const auto left = [](std::size_t limit, const char* used) {
-    return limit - std::min(limit, 1024 * number_in("/proc/self/status", used, 0));
+  const auto left_by_ulimit = [](auto resource, const char* used) {
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(resource, &limit);
+    return left_of(limit.rlim_cur, 1024 * number_in("/proc/self/status", used, 0));
   };
-  rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &addresses);
   return std::min({1024 * number_in("/proc/meminfo", "MemAvailable:", unlimited / 1024),
-                   left(group_limit(), "RssAnon:"), left(addresses.rlim_cur, "VmSize:")});
+                   left_in_group(), left_by_ulimit(RLIMIT_AS, "VmSize:"),
+                   left_by_ulimit(RLIMIT_DATA, "VmData:")});
 }
 
 [[noreturn]] void refuse_memory(std::size_t bytes) {

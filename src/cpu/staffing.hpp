@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <climits>
 #include <utility>
 
 namespace cem::detail {
@@ -11,6 +12,9 @@ namespace cem::detail {
 /// What the earlier runs of one loop have shown.
 class LoopCost {
  public:
+  explicit LoopCost(int most_threads = INT_MAX) : most_threads_(most_threads) {}
+
+  [[nodiscard]] int most_threads() const { return most_threads_; }
   [[nodiscard]] double seconds(int tasks) const { return tasks * seconds_per_task_; }
 
   /// A thread that was interrupted once must not make the loop look long.
@@ -22,6 +26,7 @@ class LoopCost {
   bool is_due_for_timing() { return ++runs_ % 16 == 0; }
 
  private:
+  int most_threads_;
   double seconds_per_task_ = 1;
   unsigned runs_ = 0;
 };

@@ -4,6 +4,10 @@
 
 #include <chrono>
 #include <memory>
+#include <utility>
+
+#include "base/text.hpp"
+#include "cem/error.hpp"
 
 namespace cem::detail {
 namespace {
@@ -16,8 +20,6 @@ std::uint32_t forks_so_far() {
 }
 
 using Clock = std::chrono::steady_clock;
-
-bool has_work(std::uint64_t range) { return static_cast<std::uint32_t>(range) < range >> 32U; }
 
 /// Returns whether `ready` came true in time.
 template <class Condition>
@@ -36,9 +38,10 @@ ThreadPool::ThreadPool(int threads)
     : shares_(threads), forks_seen_(forks_so_far()), threads_(threads) {
   try {
     start();
-  } catch (...) {
+  } catch (const std::exception& error) {
     stop();
-    throw;
+    throw Error(
+        concat("threads is ", threads, ", but the system refused that many: ", error.what()));
   }
 }
 
@@ -66,7 +69,7 @@ void ThreadPool::stop() {
 }
 
 void ThreadPool::for_each(int count, LoopCost& cost, Task task) {
-  threads_ = threads_worth(cost.seconds(count), size());
+  threads_ = threads_worth(cost.seconds(count), std::min(size(), cost.most_threads()));
   if (threads_ == 1 && (size() == 1 || !cost.is_due_for_timing())) return for_each(count, task);
   const Clock::time_point began = Clock::now();
   waking_ = bursts_.is_worth_waking(began, cost.seconds(count));
@@ -97,7 +100,7 @@ int ThreadPool::begin_loop(int count, Task task) {
   for (int thread = 0; thread < threads; ++thread) {
     Share& share = shares_[thread];
     share.task = task;
-    share.range = boundary(thread + 1) << 32U | boundary(thread);
+    share.range = {boundary(thread), boundary(thread + 1), static_cast<std::uint64_t>(threads)};
     sleepers |= waking_ && share.asleep && share.asleep.exchange(false);
   }
   if (sleepers) wake_workers();
@@ -108,9 +111,11 @@ int ThreadPool::work(int thread) {
   int finished = 0;
   for (int offset = 0; offset < size(); ++offset) {
     Share& share = shares_[(thread + offset) % size()];
-    for (std::uint64_t seen = share.range; has_work(seen);) {
-      if (!share.range.compare_exchange_weak(seen, seen + 1)) continue;
-      (*share.task)(static_cast<int>(static_cast<std::uint32_t>(seen++)), thread);
+    for (Range seen = share.range; seen.has_work_for(thread);) {
+      Range rest = seen;
+      ++rest.next;
+      if (!share.range.compare_exchange_weak(seen, rest)) continue;
+      (*share.task)(static_cast<int>(std::exchange(seen, rest).next), thread);
       ++finished;
     }
   }
@@ -129,7 +134,7 @@ void ThreadPool::wake_workers() {
 
 void ThreadPool::serve(int thread) {
   Share& own = shares_[thread];
-  const auto needed = [&] { return has_work(own.range) || stopping_; };
+  const auto needed = [&] { return own.range.load().has_work_for(thread) || stopping_; };
   while (!stopping_) {
     if (!spin_until(needed)) {
       const std::uint32_t seen = alarms_;

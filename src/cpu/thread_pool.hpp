@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <optional>
@@ -19,7 +20,7 @@ namespace cem::detail {
 /// A child of `fork` inherits no workers, so its first loop starts new ones.
 class ThreadPool {
  public:
-  /// `thread` is in [0, size()), for indexing scratch memory. A task must not throw.
+  /// `thread` is below `size_for(count)`, for indexing scratch memory. A task must not throw.
   using Task = FunctionRef<void(int index, int thread)>;
 
   /// `threads` counts the caller's.
@@ -30,20 +31,28 @@ class ThreadPool {
 
   [[nodiscard]] int size() const { return static_cast<int>(shares_.size()); }
 
-  /// How many threads need scratch memory for a loop. A lone task is always the caller's.
-  [[nodiscard]] int size_for(int count) const { return count > 1 ? size() : 1; }
+  /// The most threads that take part in a loop of that length.
+  [[nodiscard]] int size_for(int count) const { return std::min(size(), count); }
 
-  /// Uses as many threads as the loop is worth, and updates `cost`.
+  /// A loop has under 2^26 tasks. This uses as many threads as it is worth, and updates `cost`.
   void for_each(int count, LoopCost& cost, Task task);
   /// Uses the threads of the latest loop that had a cost, as their caches hold its data.
   void for_each(int count, Task task);
 
  private:
+  /// One atomic operation reads all three, so a worker that is late for a loop, or has no part in
+  /// it, can claim nothing.
+  struct Range {
+    std::uint64_t next : 26, end : 26, threads : 12;
+
+    [[nodiscard]] bool has_work_for(unsigned thread) const {
+      return next < end && thread < threads;
+    }
+  };
+
   /// All that a thread needs to start on a loop, in one cache line.
   struct alignas(64) Share {
-    /// The end in the high half, and the next index in the low half. One atomic operation reads
-    /// both, so a worker that is late for a loop can only claim valid work.
-    std::atomic<std::uint64_t> range;
+    std::atomic<Range> range;
     std::optional<Task> task;
     std::atomic<bool> asleep;
   };

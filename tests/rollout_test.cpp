@@ -6,8 +6,11 @@
 #include "cem/tasks/cartpole.hpp"
 #include "cem/tasks/navigate.hpp"
 #include "cem/tasks/pendulum.hpp"
+#include "fronts/make_engine.hpp"
+#include "planning/trial.hpp"
 #include "policy/packed_policy.hpp"
 #include "support/models.hpp"
+#include "support/planning.hpp"
 #include "support/reference.hpp"
 #include "support/rig.hpp"
 #include "support/targets.hpp"
@@ -182,6 +185,38 @@ TEST_P(Rollouts, EpisodesOfOnePolicy) {
     };
     const cem::Score score = cem::evaluate(model, policy, episodes, here<cem::ComputeOptions>());
     expect_same_cost(score.cost, total / 70);
+  }
+}
+
+TEST_P(Rollouts, AFinalistCostsTheSameInLanesAsOneRolloutAtATime) {
+  using namespace cem::detail;
+  Rover model = plain_rover();
+  model.gust = 0.3F;
+  model.luck = {0, 4};
+  model.stake = 1;
+  const ModelType& type = cem::ModelRef(model).type();
+  const std::array<float, 3> state{0.2F, 0.1F, 0};
+  const auto report = [&](int rollouts, const CpuRollouts* lanes) {
+    const Outset outset{.model = &model,
+                        .state = state.data(),
+                        .discount = 0.9F,
+                        .tail = 0.3F,
+                        .fresh_rollouts = rollouts,
+                        .lanes = lanes};
+    cem::AnyPlan plan;
+    prepare_plan(type, steps, plan);
+    Trial trial(type);
+    trial.controls.assign(std::size_t{2} * steps, 0.5F);
+    trial.price(outset);
+    trial.report(outset, plan);
+    return plan;
+  };
+  for (const int rollouts : {8, 21, 77}) {
+    const cem::AnyPlan alone = report(rollouts, nullptr);
+    const cem::AnyPlan together =
+        report(rollouts, type.cpu.at(cpu_variant(here<cem::ComputeOptions>())));
+    expect_same_cost(together.cost, alone.cost);
+    expect_same_cost(together.terms[0].cost, alone.terms[0].cost);
   }
 }
 

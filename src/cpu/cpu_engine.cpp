@@ -8,6 +8,7 @@
 #include "cpu/host_memory.hpp"
 #include "cpu/simd_stages.hpp"
 #include "cpu/thread_pool.hpp"
+#include "cpu/thread_views.hpp"
 #include "search/refit.hpp"
 #include "search/sampling.hpp"
 
@@ -24,8 +25,8 @@ constexpr std::array simd_stages{&cemkit_stages_baseline, &cemkit_stages_avx2,
 constexpr std::array simd_stages{&cemkit_stages_baseline};
 #endif
 
-Arrays<float> network_scratch(const ThreadPool& pool, const NetworkShape& network) {
-  return {pool.size(), std::size_t{2} * network.dynamic().widest * tile_size};
+Arrays<float> network_scratch(int threads, const NetworkShape& network) {
+  return {threads, std::size_t{2} * network.dynamic().widest * tile_size};
 }
 
 /// Goes by squares of a tile's size, so that both layouts are read and written in cache.
@@ -41,25 +42,6 @@ void write_rows(const Tiles table, int problem, int tile, float* rows) {
   }
 }
 
-/// Each thread's own view of a search. A table that only pricing needs is one tile of its scratch.
-class ThreadViews {
- public:
-  ThreadViews(const SearchView& search, int threads) : views_(threads, search) {
-    for (SearchView& view : views_) {
-      provide_tables(view, [&](Tiles& table) {
-        table.data = scratch_.emplace_back(1, std::size_t{tile_size} * table.rows)[0];
-        table.one_tile = true;
-      });
-    }
-  }
-
-  const SearchView& operator[](int thread) const { return views_[thread]; }
-
- private:
-  std::vector<SearchView> views_;
-  std::vector<Arrays<float>> scratch_;
-};
-
 class CpuStages final : public Stages {
  public:
   CpuStages(ThreadPool& pool, std::size_t variant, const SearchView& search, const Pricing& pricing)
@@ -69,7 +51,7 @@ class CpuStages final : public Stages {
         network_(pricing.network),
         search_(search),
         share_{0, search.problems * search.prices.tiles()},
-        views_(search, pool.size()),
+        views_(search, pool.size_for(share_.end)),
         tiles_per_chunk_(std::clamp(divide_up(search.candidates.tiles(), 2), 4, 8)),
         chunks_(divide_up(search.candidates.tiles(), tiles_per_chunk_)),
         keys_(search.problems, search.prices.floats_per_problem()),
@@ -79,7 +61,8 @@ class CpuStages final : public Stages {
         totals_(pool.size_for(search.problems), std::size_t{2} * search.dimension),
         covariance_scratch_(search.covariance != nullptr ? pool.size_for(search.problems) : 0,
                             covariance_scratch_size(search)),
-        network_scratch_(network_scratch(pool, network_)) {}
+        network_scratch_(network_scratch(views_.size(), network_)),
+        cost_(views_.size()) {}
 
   void sample(int iteration) override {
     sample_tiles(iteration, [this](int problem, int tile, int thread) {
@@ -195,10 +178,7 @@ class CpuStages final : public Stages {
 
 class CpuEngine final : public Engine {
  public:
-  CpuEngine(InstructionSet instruction_set, int threads)
-      : pool_(threads),
-        variant_(static_cast<std::size_t>(instruction_set) -
-                 static_cast<std::size_t>(InstructionSet::baseline)) {}
+  CpuEngine(std::size_t variant, int threads) : pool_(threads), variant_(variant) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::cpu; }
   [[nodiscard]] void* stream() const override { return nullptr; }
@@ -221,7 +201,7 @@ class CpuEngine final : public Engine {
 
   EpisodeKernel make_episode_kernel(const ModelType& model, const NetworkShape& network) override {
     return [this, network, rollouts = model.cpu.at(variant_),
-            scratch = network_scratch(pool_, network),
+            scratch = network_scratch(pool_.size(), network),
             cost = LoopCost()](const EpisodeJob& job) mutable {
       const DynamicShape shape = network.dynamic();
       pool_.for_each(divide_up(job.episodes, tile_size), cost, [&](int tile, int thread) {
@@ -237,8 +217,8 @@ class CpuEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine(InstructionSet instruction_set, int threads) {
-  return std::make_unique<CpuEngine>(instruction_set, threads);
+std::unique_ptr<Engine> make_cpu_engine(std::size_t variant, int threads) {
+  return std::make_unique<CpuEngine>(variant, threads);
 }
 
 }  // namespace cem::detail

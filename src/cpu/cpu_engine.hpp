@@ -7,7 +7,6 @@
 
 namespace cem::detail {
 
-/// Neither argument may be automatic.
-std::unique_ptr<Engine> make_cpu_engine(InstructionSet instruction_set, int threads);
+std::unique_ptr<Engine> make_cpu_engine(std::size_t variant, int threads);
 
 }  // namespace cem::detail

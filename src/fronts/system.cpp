@@ -42,6 +42,13 @@ int available_cores() {
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
+std::size_t detail::cpu_variant(const ComputeOptions& options) {
+  const InstructionSet chosen = options.instruction_set == InstructionSet::automatic
+                                    ? widest_instruction_set()
+                                    : options.instruction_set;
+  return static_cast<std::size_t>(chosen) - static_cast<std::size_t>(InstructionSet::baseline);
+}
+
 std::unique_ptr<detail::Engine> detail::make_engine(const ComputeOptions& options) {
   require_between("threads", options.threads, 0, limit::threads);
   const InstructionSet widest = widest_instruction_set();
@@ -57,9 +64,7 @@ std::unique_ptr<detail::Engine> detail::make_engine(const ComputeOptions& option
       throw InputError(concat("backend is cuda, but no GPU can be used: ", gpu.description));
     }
   }
-  return make_cpu_engine(
-      options.instruction_set == InstructionSet::automatic ? widest : options.instruction_set,
-      threads);
+  return make_cpu_engine(cpu_variant(options), threads);
 }
 
 }  // namespace cem

@@ -121,7 +121,7 @@ class AnyMpc::Planner {
     while (std::ssize(problems_) < options.batch) problems_.emplace_back(type_, problems_.size());
     plans_.resize(options.batch);
     for (int i = 0; i < options.batch; ++i) problems_[i].reserve(layout, timing, plans_[i]);
-    trial_.reserve(options.horizon, layout.fresh_rollouts);
+    trial_.reserve(options.horizon, solver_->rules(options));
     prepare_plan(type_, options.horizon, rolled_out_);
   }
 

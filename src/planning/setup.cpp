@@ -102,7 +102,9 @@ Layout layout_for(ModelRef model, const MpcOptions& options) {
                .coloured =
                    icem && options.colour > 0 && options.covariance == Covariance::diagonal},
       .fresh_rollouts =
-          noisy || members > 1 ? rollouts(std::max(options.rollouts, fewest_fresh_rollouts)) : 0};
+          noisy || members > 1 ? rollouts(std::max(options.rollouts, fewest_fresh_rollouts)) : 0,
+      // Each lane would have to evaluate every member.
+      .fresh_in_lanes = noisy && members == 1};
 }
 
 Variation variation_for(const MpcOptions& options) {

@@ -21,6 +21,7 @@ struct Layout {
   SearchSpec spec;
   /// That price a plan on the host. 0 if the model has no chance in it.
   int fresh_rollouts;
+  bool fresh_in_lanes;
 
   bool operator==(const Layout&) const = default;
 };

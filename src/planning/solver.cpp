@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cpu/host_memory.hpp"
 #include "fronts/make_engine.hpp"
 #include "model/checks.hpp"
 #include "search/ranking.hpp"
@@ -17,6 +18,15 @@ ComputeOptions compute_for(ModelRef model, ComputeOptions options) {
   if (options.backend == Backend::automatic && Simulator::behind(model) != nullptr)
     options.backend = Backend::cpu;
   return options;
+}
+
+/// A problem keeps its plan's states and three sequences of controls, and a thread two trials.
+std::size_t bytes_for_plans(const ModelType& type, const Layout& layout, std::size_t threads) {
+  const std::size_t steps = layout.spec.steps;
+  const std::size_t records = 2 * threads * (layout.fresh_in_lanes ? 1 + tile_size : 1);
+  return sizeof(float) *
+         (steps * layout.spec.problems * (type.state_size() + 3 * type.control_size()) +
+          records * type.record().step(layout.spec.steps));
 }
 
 }  // namespace
@@ -35,8 +45,11 @@ Solver::Solver(ModelRef model, const MpcOptions& options)
   }
   // Tables may still be empty here, with only their room reserved.
   search_.set_model(model);
-  for (int thread = engine_->host_threads(options.batch); thread > 0; --thread)
-    contests_.emplace_back(model.type(), options.horizon, layout_.fresh_rollouts);
+  if (layout_.fresh_in_lanes) lanes_ = model.type().cpu.at(cpu_variant(options));
+  const int threads = engine_->host_threads(options.batch);
+  require_host_memory(bytes_for_plans(model.type(), layout_, threads));
+  for (int thread = 0; thread < threads; ++thread)
+    contests_.emplace_back(model.type(), options.horizon, rules(options));
   if (layout_.timed) rehearse(model, options);
 }
 
@@ -123,6 +136,7 @@ Outset Solver::rules(const MpcOptions& options) {
           .discount = static_cast<float>(options.discount),
           .tail = static_cast<float>(variation_for(options).tail),
           .fresh_rollouts = layout_.fresh_rollouts,
+          .lanes = lanes_,
           .seed = options.seed};
 }
 

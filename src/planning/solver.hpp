@@ -45,6 +45,7 @@ class Solver {
   Layout layout_;
   std::unique_ptr<Engine> engine_;
   Search search_;
+  const CpuRollouts* lanes_ = nullptr;
   std::vector<Contest> contests_;  // for each thread
   Recent<double> finishing_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cem/detail/cpu_rollouts.hpp"
 #include "search/ranking.hpp"
 
 namespace cem::detail {
@@ -17,14 +18,16 @@ void prepare_plan(const ModelType& type, int horizon, AnyPlan& plan) {
   if (type.has_final_cost) plan.terms.push_back({"final_cost"});
 }
 
-void Trial::reserve(int horizon, int fresh_rollouts) {
+void Trial::reserve(int horizon, const Outset& rules) {
   controls.reserve(static_cast<std::size_t>(horizon) * type_->control_size());
   record_.reserve(type_->record().step(horizon));
-  costs_.reserve(std::max(fresh_rollouts, 1));
+  if (rules.lanes != nullptr) tile_of_records_.reserve(record_.capacity() * tile_size);
+  costs_.reserve(std::max(rules.fresh_rollouts, 1));
 }
 
 void Trial::price(const Outset& outset) {
   record_.resize(type_->record().step(horizon()));
+  if (outset.lanes != nullptr) tile_of_records_.resize(record_.size() * tile_size);
   sample(outset, Purpose::choosing_plan, nullptr);
 }
 
@@ -51,7 +54,7 @@ int Trial::report(const Outset& outset, AnyPlan& plan) {
     sample(outset, Purpose::reporting_plan, &plan.terms);
     simulate(outset, {.nominal = true, .traced = true});
   } else {
-    add_terms(outset, 1, plan.terms);
+    add_terms(outset, {record_.data(), 1}, 1, plan.terms);
   }
   plan.controls = controls;
   plan.cost = price_.cost;
@@ -71,14 +74,18 @@ int Trial::report(const Outset& outset, AnyPlan& plan) {
   return std::max(steps, longest_);
 }
 
-void Trial::simulate(const Outset& outset, Simulation simulation) {
+Simulation Trial::from(const Outset& outset, Simulation simulation) const {
   simulation.start = outset.state;
   simulation.previous = outset.previous;
   simulation.moment = outset.moment;
   simulation.steps = horizon();
   simulation.discount = outset.discount;
   simulation.controls = controls.data();
-  type_->simulate(outset.model, simulation, nullptr, record_.data());
+  return simulation;
+}
+
+void Trial::simulate(const Outset& outset, const Simulation& simulation) {
+  type_->simulate(outset.model, from(outset, simulation), nullptr, record_.data());
 }
 
 void Trial::sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>* terms) {
@@ -90,28 +97,36 @@ void Trial::sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>*
   price_.violation = 0;
   longest_ = 0;
   for (int rollout = 0; rollout < count; ++rollout) {
-    simulate(outset, {.key = key,
-                      .episode = rollout,
-                      .nominal = certain,
-                      .traced = certain || terms != nullptr});
-    costs_.push_back(record_[RecordLayout::cost]);
-    price_.violation += share * record_[RecordLayout::violation];
-    longest_ = std::max(longest_, static_cast<int>(record_[RecordLayout::steps]));
-    if (terms != nullptr) add_terms(outset, share, *terms);
+    const Simulation simulation{
+        .key = key, .episode = rollout, .nominal = certain, .traced = certain || terms != nullptr};
+    Record record{record_.data(), 1};
+    if (certain || outset.lanes == nullptr) {
+      simulate(outset, simulation);
+    } else {
+      if (rollout % tile_size == 0) {
+        outset.lanes->try_plan(outset.model, from(outset, simulation),
+                               std::min(count - rollout, tile_size), tile_of_records_.data());
+      }
+      record = {&tile_of_records_[rollout % tile_size], tile_size};
+    }
+    costs_.push_back(record[RecordLayout::cost]);
+    price_.violation += share * record[RecordLayout::violation];
+    longest_ = std::max(longest_, static_cast<int>(record[RecordLayout::steps]));
+    if (terms != nullptr) add_terms(outset, record, share, *terms);
   }
   price_.cost = std::isnan(price_.violation)
                     ? NAN
                     : tail_mean<float>([&](int i) { return costs_[i]; }, count, outset.tail);
 }
 
-void Trial::add_terms(const Outset& outset, float share, std::vector<CostTerm>& terms) const {
+void Trial::add_terms(const Outset& outset, Record record, float share,
+                      std::vector<CostTerm>& terms) const {
   const RecordLayout layout = type_->record();
-  const int first = layout.term_count > 0 ? layout.terms(0) : layout.step_cost(0);
-  const std::ptrdiff_t stride = layout.step(1) - layout.step(0);
-  if (type_->has_final_cost) terms.back().cost += share * record_[RecordLayout::final_cost];
-  for (int step = 0; step < static_cast<int>(record_[RecordLayout::steps]); ++step) {
-    const float* values = &record_[first + step * stride];
-    for (int i = 0; i < std::max(layout.term_count, 1); ++i) terms[i].cost += share * values[i];
+  if (type_->has_final_cost) terms.back().cost += share * record[RecordLayout::final_cost];
+  for (int step = 0; step < static_cast<int>(record[RecordLayout::steps]); ++step) {
+    const int first = layout.term_count > 0 ? layout.terms(step) : layout.step_cost(step);
+    for (int i = 0; i < std::max(layout.term_count, 1); ++i)
+      terms[i].cost += share * record[first + i];
     share *= outset.discount;
   }
 }

@@ -18,18 +18,19 @@ struct Outset {
   Moment moment{};
   float discount = 1;
   float tail = 1;
-  int fresh_rollouts = 0;  // none if the model has no chance in it
+  int fresh_rollouts = 0;              // none if the model has no chance in it
+  const CpuRollouts* lanes = nullptr;  // to run them side by side
   std::uint64_t seed = 0;
   std::int64_t call = 0;
 };
 
-/// Prices one sequence of controls. That is done on the host for both back ends: a lone rollout is
-/// a serial chain, which a CPU runs faster.
+/// Prices one sequence of controls. That is done on the host for both back ends: a few rollouts are
+/// serial chains, which a CPU runs faster.
 class Trial {
  public:
   explicit Trial(const ModelType& type) : type_(&type) {}
 
-  void reserve(int horizon, int fresh_rollouts);
+  void reserve(int horizon, const Outset& rules);
 
   /// Every trial of a call meets the same chance here.
   void price(const Outset& outset);
@@ -47,12 +48,23 @@ class Trial {
   [[nodiscard]] int horizon() const {
     return static_cast<int>(controls.size()) / type_->control_size();
   }
-  void simulate(const Outset& outset, Simulation simulation);
+  /// One rollout's numbers, which may lie among others'.
+  struct Record {
+    const float* first;
+    std::ptrdiff_t stride;
+
+    float operator[](int row) const { return first[row * stride]; }
+  };
+
+  [[nodiscard]] Simulation from(const Outset& outset, Simulation simulation) const;
+  void simulate(const Outset& outset, const Simulation& simulation);
   void sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>* terms);
-  void add_terms(const Outset& outset, float share, std::vector<CostTerm>& terms) const;
+  void add_terms(const Outset& outset, Record record, float share,
+                 std::vector<CostTerm>& terms) const;
 
   const ModelType* type_;
   std::vector<float> record_;
+  std::vector<float> tile_of_records_;
   std::vector<float> costs_;
   Price<float> price_{};
   int longest_ = 0;
@@ -63,9 +75,10 @@ void prepare_plan(const ModelType& type, int horizon, AnyPlan& plan);
 
 /// What one thread needs to choose among a problem's finalists.
 struct alignas(64) Contest {
-  Contest(const ModelType& type, int horizon, int fresh_rollouts) : chosen(type), challenger(type) {
-    chosen.reserve(horizon, fresh_rollouts);
-    challenger.reserve(horizon, fresh_rollouts);
+  Contest(const ModelType& type, int horizon, const Outset& rules)
+      : chosen(type), challenger(type) {
+    chosen.reserve(horizon, rules);
+    challenger.reserve(horizon, rules);
   }
 
   Trial chosen;

@@ -12,6 +12,8 @@ struct CpuRollouts {
   void (*price_policies)(const PricingJob& job, const DynamicShape& shape, void* scratch,
                          int problem, int tile);
   void (*run_episodes)(const EpisodeJob& job, const DynamicShape& shape, void* scratch, int tile);
+  /// Only for a model with chance in it: runs the same controls in `count` successive episodes.
+  void (*try_plan)(const void* model, const Simulation& simulation, int count, float* records);
 };
 
 }  // namespace cem::detail

@@ -12,8 +12,7 @@
 #include <vector>
 
 #include "cem/detail/model_type.hpp"
-#include "cem/detail/rollout.hpp"
-#include "cem/detail/search_view.hpp"
+#include "cem/detail/simulate.hpp"
 
 namespace cem::detail {
 
@@ -107,11 +106,6 @@ struct HostFunctions {
   using Control = ControlOf<Model, Single>;
 
   template <class Struct>
-  static Struct load(const float* from) {
-    return assemble<Struct>([&](int i) { return from[i]; });
-  }
-
-  template <class Struct>
   static void store(const Struct& value, float* to) {
     disassemble(value, [&](int i, const Single& number) { number.store(to + i); });
   }
@@ -124,37 +118,22 @@ struct HostFunctions {
   }
 
   static void observe(const void* model, const float* state, float* observation) {
-    store(call_observe(*static_cast<const Model*>(model), load<State>(state)), observation);
+    store(call_observe(*static_cast<const Model*>(model), load_struct<State>(state)), observation);
   }
 
   [[gnu::flatten]] static void simulate(const void* data, const Simulation& simulation,
                                         const Controller* controller, float* record) {
-    const Model& model = *static_cast<const Model*>(data);
-    const Members members{static_cast<std::uint32_t>(simulation.episode), 0};
-    auto start = begin_at<Single>(
-        model, simulation.start != nullptr
-                   ? load<State>(simulation.start)
-                   : call_start<Single>(model, start_stream(simulation.key, 0), members));
-    if (simulation.previous != nullptr) start.last_control = load<Control>(simulation.previous);
     const auto control_at = [&](int step, const State& state, const auto& /*observation*/) {
-      if (controller == nullptr)
-        return load<Control>(simulation.controls + std::ptrdiff_t{step} * control_size<Model>);
+      if (controller == nullptr) return following<Model, Single>(simulation.controls)(step);
       float numbers[state_size<Model>];
       float control[control_size<Model>];
       store(state, numbers);
       (*controller)(step, numbers, control);
-      return load<Control>(control);
+      return load_struct<Control>(control);
     };
-    Random<Single> noise(noise_stream(simulation.key, 0), members, simulation.nominal);
-    noise.skip_normals(simulation.normals_used);
-    const Course course{simulation.steps,
-                        parameter_stream(simulation.key, 0),
-                        {members, simulation.nominal},
-                        simulation.moment,
-                        simulation.discount};
-    record_episode(
-        model, start, course, control_at, [&] { return noise.normal(); }, simulation.traced,
-        [&](int index, const Single& number) { number.store(record + index); });
+    detail::simulate<Single>(*static_cast<const Model*>(data), simulation,
+                             {static_cast<std::uint32_t>(simulation.episode), 0}, control_at,
+                             record, 1);
   }
 };
 
@@ -180,8 +159,7 @@ ModelType describe(const char* name, const std::array<const CpuRollouts*, 3>& cp
   if constexpr (term_count < Model >> 0) type.term_names = number_names<CostOf<Model>>();
   if constexpr (has_draw<Model>) {
     type.draw = [](const void* model, const float* state, Canvas& canvas) {
-      static_cast<const Model*>(model)->draw(Host::template load<StateOf<Model, float>>(state),
-                                             canvas);
+      static_cast<const Model*>(model)->draw(load_struct<StateOf<Model, float>>(state), canvas);
     };
   }
   type.has_start = has_start<Model>;
@@ -199,8 +177,7 @@ ModelType describe(const char* name, const std::array<const CpuRollouts*, 3>& cp
   }
   if constexpr (has_done<Model>) {
     type.done = [](const void* model, const float* state) {
-      return any(
-          static_cast<const Model*>(model)->done(Host::template load<typename Host::State>(state)));
+      return any(static_cast<const Model*>(model)->done(load_struct<typename Host::State>(state)));
     };
   }
   type.dt = [](const void* model) { return step_seconds(*static_cast<const Model*>(model)); };

@@ -43,21 +43,6 @@ struct TableField {
   int (*members)(const Table& table) = nullptr;  // null unless it can be an ensemble
 };
 
-/// One episode on the host.
-struct Simulation {
-  const float* start = nullptr;     // null: the model draws it
-  const float* previous = nullptr;  // the control before the first; null: nearest zero
-  const float* controls = nullptr;  // [step][control]; null: a Controller gives them
-  Moment moment{};
-  int steps = 0;
-  float discount = 1;
-  std::uint64_t key = 0;  // with `episode`, chooses the start and the process noise
-  int episode = 0;
-  std::uint32_t normals_used = 0;  // to take up an episode midway
-  bool nominal = false;
-  bool traced = false;
-};
-
 using Controller = FunctionRef<void(int step, const float* state, float* control)>;
 
 /// A model's rollouts for baseline, AVX2 and AVX-512, numbered from 0. Ask only at set-up: a model

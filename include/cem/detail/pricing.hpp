@@ -59,7 +59,7 @@ CEM_INLINE void price_plan(const PricingJob& job, int problem, int candidate, in
   // A GPU thread runs in order, so it asks for each control a step before it needs it.
   ControlOf<Model, T> ahead = control_at(0);
   const auto controller = [&](int step, const auto&... /*state and observation*/) {
-    if constexpr (lanes_of < T >> 1) return control_at(step);
+    if constexpr (lanes_of<T> != 1) return control_at(step);
     const ControlOf<Model, T> now = ahead;
     ahead = control_at(cem::min(step + 1, search.steps - 1));
     return now;

@@ -12,6 +12,21 @@ struct Moment {
   double time;
 };
 
+/// One episode on the host.
+struct Simulation {
+  const float* start = nullptr;     // null: the model draws it
+  const float* previous = nullptr;  // the control before the first; null: nearest zero
+  const float* controls = nullptr;  // [step][control]; null: a Controller gives them
+  Moment moment{};
+  int steps = 0;
+  float discount = 1;
+  std::uint64_t key = 0;  // with `episode`, chooses the start and the process noise
+  int episode = 0;
+  std::uint32_t normals_used = 0;  // to take up an episode midway
+  bool nominal = false;
+  bool traced = false;
+};
+
 /// The floats that describe one episode: its outcome, its final state and then, if it is traced,
 /// (state, control, cost, named terms) for each step.
 struct RecordLayout {

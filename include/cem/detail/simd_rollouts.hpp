@@ -6,6 +6,7 @@
 #include "cem/detail/lanes.hpp"
 #include "cem/detail/policy_jobs.hpp"
 #include "cem/detail/pricing.hpp"
+#include "cem/detail/simulate.hpp"
 
 namespace cem::detail {
 
@@ -36,7 +37,18 @@ struct SimdRollouts {
     });
   }
 
-  static constexpr CpuRollouts table{price_plans, price_policies, run_episodes};
+  [[gnu::flatten]] static void try_plan(const void* model, const Simulation& simulation, int count,
+                                        float* records) {
+    if constexpr (has_Noise<Model> || has_randomize<Model>) {
+      for (int lane = 0; lane < count; lane += Lanes::lanes) {
+        simulate<Lanes>(*static_cast<const Model*>(model), simulation,
+                        {static_cast<std::uint32_t>(simulation.episode + lane), 1},
+                        following<Model, Lanes>(simulation.controls), records + lane, tile_size);
+      }
+    }
+  }
+
+  static constexpr CpuRollouts table{price_plans, price_policies, run_episodes, try_plan};
 };
 
 }  // namespace cem::detail

@@ -80,7 +80,7 @@ void Solver::solve(const Call& call, std::span<Problem> problems, std::span<AnyP
   set_limits(call);
   for (std::size_t i = 0; i < problems.size(); ++i)
     problems[i].begin(search_, call.timing, options.warm_start,
-                      &call.states[i * view.plan.state_size]);
+                      call.states.data() + i * view.plan.state_size);
 
   bool cut_short = false;
   if (layout_.timed) {

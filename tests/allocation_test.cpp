@@ -14,15 +14,14 @@ std::atomic<long> allocations;
 #define __has_feature(name) 0  // NOLINT(bugprone-reserved-identifier)
 #endif
 
-// NOLINTBEGIN(bugprone-reserved-identifier): glibc's and the sanitizers' own names
-extern "C" {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
     __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-// A sanitizer has replaced it already, and calls this.
-void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
-  ++allocations;
-}
+constexpr bool sanitized = true;
 #else
+constexpr bool sanitized = false;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc's own names
+extern "C" {
 void* __libc_malloc(std::size_t);
 void* __libc_memalign(std::size_t, std::size_t);
 
@@ -35,9 +34,9 @@ void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   ++allocations;
   return __libc_memalign(alignment, size);
 }
-#endif
 }
 // NOLINTEND(bugprone-reserved-identifier)
+#endif
 
 namespace test {
 namespace {
@@ -49,6 +48,7 @@ auto thread_count() {
 }
 
 TEST_P(Allocation, PlanningNeedsNoMemoryOrThreadAfterSetUp) {
+  if (sanitized) GTEST_SKIP() << "a sanitizer owns the allocator";
   struct Case {
     cem::Covariance covariance;
     double tolerance;
@@ -80,6 +80,7 @@ TEST_P(Allocation, PlanningNeedsNoMemoryOrThreadAfterSetUp) {
 }
 
 TEST_P(Allocation, NorWithEveryFeatureOn) {
+  if (sanitized) GTEST_SKIP() << "a sanitizer owns the allocator";
   for (const cem::Method method : methods) {
     // The world is empty at set-up, but has room.
     Rover model;
@@ -131,6 +132,7 @@ TEST_P(Allocation, NorWithEveryFeatureOn) {
 }
 
 TEST(Actor, NeedsNoMemoryAfterSetUp) {
+  if (sanitized) GTEST_SKIP() << "a sanitizer owns the allocator";
   cem::Policy policy = amplifier(1);
   for (const bool discrete : {false, true}) {
     if (discrete) policy.output = {.choices = {5, 7}};

@@ -1,9 +1,9 @@
 // Replaces glibc's allocator, so it is a program of its own.
 
 #include <atomic>
-#include <filesystem>
 
 #include "support/models.hpp"
+#include "support/new_threads.hpp"
 #include "support/planning.hpp"
 
 namespace {
@@ -43,10 +43,6 @@ namespace {
 
 SUITE_ON_EVERY_TARGET(Allocation);
 
-auto thread_count() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
-}
-
 TEST_P(Allocation, PlanningNeedsNoMemoryOrThreadAfterSetUp) {
   if (sanitized) GTEST_SKIP() << "a sanitizer owns the allocator";
   struct Case {
@@ -67,7 +63,7 @@ TEST_P(Allocation, PlanningNeedsNoMemoryOrThreadAfterSetUp) {
     cem::Mpc mpc(model, options);
     ASSERT_GT(allocations, at_start) << "allocations are not being counted";
 
-    const auto threads = thread_count();
+    const NewThreads threads;
     const long after_set_up = allocations;
     for (int call = 0; call < test.calls; ++call) {
       model.limit = 1 + static_cast<float>(call % 3);
@@ -75,7 +71,7 @@ TEST_P(Allocation, PlanningNeedsNoMemoryOrThreadAfterSetUp) {
       if (call == 2) mpc.reset();
     }
     EXPECT_EQ(allocations - after_set_up, 0);
-    EXPECT_EQ(thread_count(), threads);
+    EXPECT_EQ(threads.states(), "");
   }
 }
 
@@ -110,7 +106,7 @@ TEST_P(Allocation, NorWithEveryFeatureOn) {
     const std::array<Rover::State<float>, 3> states{};
     const std::array<Rover::Control<float>, 10> controls{};
 
-    const auto threads = thread_count();
+    const NewThreads threads;
     const long after_set_up = allocations;
     for (int call = 0; call < 100; ++call) {
       model.map.assign(cells.data(), 30, 1 + call % 30);
@@ -127,7 +123,7 @@ TEST_P(Allocation, NorWithEveryFeatureOn) {
       if (call % 30 == 0) mpc.reset(1);
     }
     EXPECT_EQ(allocations - after_set_up, 0) << name_of(method);
-    EXPECT_EQ(thread_count(), threads);
+    EXPECT_EQ(threads.states(), "");
   }
 }
 

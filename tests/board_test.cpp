@@ -1,12 +1,11 @@
 // What lets a planner share a board: its threads, its stream and its uploads.
 
 #include <chrono>
-#include <filesystem>
-#include <fstream>
 #include <thread>
 
 #include "fronts/make_engine.hpp"
 #include "search/model_image.hpp"
+#include "support/new_threads.hpp"
 #include "support/planning.hpp"
 
 namespace test {
@@ -16,29 +15,18 @@ using namespace cem::detail;
 
 PLANNING_SUITE(Board);
 
-/// The letter that Linux gives each thread's state: R if running, S if asleep.
-std::string thread_states() {
-  std::string states;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    std::string line;
-    std::getline(std::ifstream(task.path() / "stat"), line);
-    states += line.at(line.rfind(')') + 2);
-  }
-  return states;
-}
-
 TEST_P(Board, ThereAreAsManyThreadsAsAskedForAndIdleOnesSleep) {
   if (on_gpu()) GTEST_SKIP() << "the driver has threads of its own";
-  const std::size_t before = thread_states().size();
+  const NewThreads workers;
   auto settings = options(5);
   settings.threads = 4;
   cem::Mpc mpc(Slider{}, settings);
   mpc.plan({}, {0});
-  EXPECT_EQ(thread_states().size(), before + 3);
-  const auto awake = [] { return std::ranges::count(thread_states(), 'R'); };
-  for (int tries = 0; tries < 2000 && awake() > 1; ++tries)
+  EXPECT_EQ(workers.states().size(), 3);
+  const auto awake = [&] { return std::ranges::count(workers.states(), 'R'); };
+  for (int tries = 0; tries < 2000 && awake() > 0; ++tries)
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  EXPECT_EQ(awake(), 1);
+  EXPECT_EQ(awake(), 0);
 }
 
 TEST_P(Board, GpuWorkGoesOnTheCallersStream) {

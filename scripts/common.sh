@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 libraries=(libxsimd-dev libeigen3-dev nlohmann-json3-dev libcli11-dev libtomlplusplus-dev
   libcpp-httplib-dev)
 test_libraries=(libgtest-dev libgmock-dev librapidcheck-dev)
-build_packages=(g++ cmake ninja-build git pkg-config "${libraries[@]}")
+build_packages=(g++ cmake make ninja-build git pkg-config "${libraries[@]}")
 test_packages=("${test_libraries[@]}" python3-venv python3-dev qemu-user chromium fonts-dejavu-core
   libopenmpi-dev openmpi-bin locales)
 

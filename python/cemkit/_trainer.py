@@ -74,6 +74,9 @@ class Trainer:
                 self._training = _core.Training(native, keywords, record_of(policy))
             else:
                 self._training = _core.Training(native, keywords)
+        self._given_tables = {
+            name for name, table in model._fields.tables.items() if table is not None
+        }
 
     @property
     def options(self) -> dict[str, Any]:
@@ -89,7 +92,7 @@ class Trainer:
 
     def result(self) -> TrainingResult:
         """The result so far."""
-        return _result(self._training.result())
+        return _result(self._training.result(), self._given_tables)
 
     def run(
         self, report: Callable[[TrainingProgress], object] | None = None, *, page: bool = False
@@ -100,7 +103,8 @@ class Trainer:
         """
         tell = report or (lambda _: None)
         if page:
-            return _result(self._training.run_with_page(lambda step: tell(_progress(step))))
+            record = self._training.run_with_page(lambda step: tell(_progress(step)))
+            return _result(record, self._given_tables)
         while not self.done:
             tell(self.step())
         return self.result()
@@ -118,7 +122,10 @@ def _progress(record: dict[str, Any]) -> TrainingProgress:
     return TrainingProgress(**record)
 
 
-def _result(record: dict[str, Any]) -> TrainingResult:
+def _result(record: dict[str, Any], given_tables: set[str]) -> TrainingResult:
+    # A task's own tables may round differently on another machine.
+    checksums = record["policy"]["tables"]
+    record["policy"]["tables"] = {name: checksums[name] for name in sorted(given_tables)}
     record["policy"] = policy_from(record["policy"])
     record["score"] = Score(**record["score"])
     record["validation"] = Validation(*record["validation"])

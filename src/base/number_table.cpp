@@ -180,7 +180,7 @@ CsvReader find_header(std::string_view text, const std::vector<std::string>& nam
 bool extends(std::string_view column, std::string_view name) {
   if (column.size() <= name.size() || !same_name(column.substr(0, name.size()), name)) return false;
   const std::string_view rest = column.substr(name.size());
-  return rest.find_first_of(" _([/") == 0 || same_name(rest, "s") || same_name(rest, "stamp");
+  return rest.find_first_of(" _-.([/") == 0 || same_name(rest, "s") || same_name(rest, "stamp");
 }
 
 std::vector<Column> find_columns(const Cells& header, const Columns& wanted) {
@@ -237,7 +237,8 @@ CsvReader find_first_numbers(std::string_view text) {
   throw InputError("found no row of numbers, with commas, semicolons, tabs or spaces between them");
 }
 
-/// Whether a row has that many words or more, and most are numbers, whatever separates them.
+/// Whether a row has that many words or more, and most are numbers, whatever separates them. With
+/// just that many, one number is enough.
 bool is_like_numbers(const Cells& cells, std::size_t width) {
   std::string line = join(cells, " ");
   std::ranges::replace_if(
@@ -246,7 +247,7 @@ bool is_like_numbers(const Cells& cells, std::size_t width) {
   words.next();
   const std::size_t count = filled_width(words.cells());
   const std::size_t numbers = std::ranges::count_if(words.cells(), is_number);
-  return count >= width && 2 * numbers > count;
+  return count == width ? numbers > 0 : count > width && 2 * numbers > count;
 }
 
 /// What was skipped as a title must be neither a header nor a row with a slip in it.

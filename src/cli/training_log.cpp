@@ -36,7 +36,11 @@ std::uintmax_t bytes_to_keep(const std::string& path, const Checkpoint& resumed)
   std::ifstream file(path, std::ios::binary);
   std::string line;
   if (!std::getline(file, line)) return 0;
-  if (line != header) refuse_stranger();
+  // An editor may have added a byte-order mark, or ended the lines in "\r\n".
+  const auto ends_in = [&](std::string_view text) {
+    return line.ends_with(text) || line.ends_with(concat(text, '\r'));
+  };
+  if (!ends_in(header)) refuse_stranger();
 
   // A log that began at a resumed iteration has no earlier rows, and may have none to keep.
   std::uintmax_t bytes = line.size() + 1;
@@ -46,7 +50,7 @@ std::uintmax_t bytes_to_keep(const std::string& path, const Checkpoint& resumed)
     std::from_chars(line.data(), line.data() + line.size(), iteration);
     if (last == 0 && iteration > done + 1) refuse_stranger();
     if (iteration > done || iteration <= last) break;
-    if (iteration == done && !line.ends_with(standing(resumed))) refuse_stranger();
+    if (iteration == done && !ends_in(standing(resumed))) refuse_stranger();
     last = iteration;
     bytes += line.size() + 1;
   }

@@ -195,13 +195,14 @@ REFUSED = [
     ("path", "x y z\n1 2 3\n4   6 \n", ":3: the number of cells is 2, but must be 3"),
     *(
         ("path", swap("time", name), f":1: a column's name is '{name}', but must be '{read}'")
-        for name, read in [("Time (s)", "time"), ("timestamp", "time"), ("t_ms", "t")]
+        for name, read in [("Time (s)", "time"), ("timestamp", "time"), ("t_ms", "t"), ("t-s", "t")]
     ),
     ("map", swap("0.5,1,2,7", "0.5,1,2,7,9"), ":2: the number of cells is 4, but must be 5"),
     ("map", above("a,b,c,d\n"), ":1: this is a header"),
     ("map", above("0,1,2,3\n"), ":1: the first row counts up"),
     ("map", above(",0,1,2,3\n", each_row(lambda i, row: [str(i), *row])), ":1: cell 1 is ''"),
     ("map", each_row(lambda i, row: [str(i + 1), *row]), ":1: the first column counts up"),
+    ("map", above("NA NA NA 0.1\n", SPACES), ":1: this row must have only numbers"),
     ("map", swap("0.5", "O.5", ",", " "), ":1: this row must have only numbers"),
     (
         "map",

@@ -172,6 +172,16 @@ def test_a_resumed_run_is_not_spliced_into_the_log_of_another(cem, iterations):
     assert snapshot() == before
 
 
+def test_a_log_that_an_editor_saved_is_still_the_runs_own(cem):
+    cem.json(*RUN, "--iterations", 5, *outputs("run"))
+    rows = Path("run.csv").read_text()
+    Path("run.csv").write_text(rows, encoding="utf-8-sig", newline="\r\n")
+    cem.json("train", "--resume", "run.ckpt", "--iterations", 8, "--log", "run.csv")
+    resumed = Path("run.csv").read_text(encoding="utf-8-sig")
+    assert resumed.startswith(rows)
+    assert len(resumed.splitlines()) == 1 + 8
+
+
 def test_repeating_a_command_does_not_destroy_its_unfinished_run(cem):
     command = (*RUN, "--iterations", 1e9, "--time-budget", 0.01, *outputs("run"))
     cem.json(*command)

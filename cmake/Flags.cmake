@@ -9,8 +9,10 @@ function(cemkit_flags result kind)
   set(gpu -E -g0 -nostdinc -undef -D__CUDACC_RTC__)
 
   # Only the first error, and at the user's line rather than inside CEM_FIELDS.
-  set(errors_Clang -Wfatal-errors -Werror=return-type)
-  set(errors_GNU ${errors_Clang} -ftrack-macro-expansion=0)
+  set(errors -Wfatal-errors -Werror=return-type)
+  set(errors_GNU ${errors} -ftrack-macro-expansion=0)
+  # Clang counts a C++ result from a loaded model's entry point as a return-type error.
+  set(errors_Clang ${errors} -Wno-return-type-c-linkage)
 
   set(simd -O3 -fno-lto -fno-fast-math -fno-math-errno -ffp-contract=fast -fvisibility=hidden)
   # A rollout is fast only if it is inlined whole and its structs are split into registers.

@@ -39,8 +39,10 @@ class ThreadViews {
   }
 
   static std::size_t affordable(const SearchView& search, int threads) {
+    // A process may take 50 MB besides its candidates. Its code and a long plan need most of that.
+    constexpr std::size_t spare_floats = 16'000'000 / sizeof(float);
     const std::size_t room =
-        search.problems * search.candidates.floats_per_problem() / 3 + (8 << 20);
+        search.problems * search.candidates.floats_per_problem() / 3 + spare_floats;
     return std::clamp<std::size_t>(room / (scratch_floats(search) + 1), 1, threads);
   }
 

@@ -78,8 +78,13 @@ struct Element<xsimd::batch<float>> {
   CEM_INLINE static Word multiply_high(Word a, std::uint32_t b) {
     const auto even = CEM_X86(mul_epu32)(a, Word(b));
     const auto odd = CEM_X86(mul_epu32)(CEM_X86(srli_epi64)(a, 32), Word(b));
-    const Word odd_lanes = CEM_X86(slli_epi64)(Word(~0U), 32);
-    return Word(CEM_X86(srli_epi64)(even, 32)) | (Word(odd) & odd_lanes);
+#if defined(__AVX512F__)
+    return _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);
+#elif defined(__AVX2__)
+    return _mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xAA);
+#else
+    return Word(_mm_srli_epi64(even, 32)) | (Word(odd) & Word(_mm_set_epi32(-1, 0, -1, 0)));
+#endif
   }
 #else
   CEM_INLINE static V min(V a, V b) { return select(b < a, b, a); }

@@ -196,11 +196,11 @@ TEST_P(Rollouts, AFinalistCostsTheSameInLanesAsOneRolloutAtATime) {
   model.stake = 1;
   const ModelType& type = cem::ModelRef(model).type();
   const std::array<float, 3> state{0.2F, 0.1F, 0};
-  const auto report = [&](int rollouts, const CpuRollouts* lanes) {
+  const auto report = [&](int rollouts, const CpuRollouts* lanes, float tail = 0.3F) {
     const Outset outset{.model = &model,
                         .state = state.data(),
                         .discount = 0.9F,
-                        .tail = 0.3F,
+                        .tail = tail,
                         .fresh_rollouts = rollouts,
                         .lanes = lanes};
     cem::AnyPlan plan;
@@ -211,12 +211,15 @@ TEST_P(Rollouts, AFinalistCostsTheSameInLanesAsOneRolloutAtATime) {
     trial.report(outset, plan);
     return plan;
   };
+  const CpuRollouts* lanes = type.cpu.at(cpu_variant(here<cem::ComputeOptions>()));
   for (const int rollouts : {8, 21, 77}) {
     const cem::AnyPlan alone = report(rollouts, nullptr);
-    const cem::AnyPlan together =
-        report(rollouts, type.cpu.at(cpu_variant(here<cem::ComputeOptions>())));
+    const cem::AnyPlan together = report(rollouts, lanes);
     expect_same_cost(together.cost, alone.cost);
     expect_same_cost(together.terms[0].cost, alone.terms[0].cost);
+    float sum = 0;
+    for (const cem::CostTerm& term : together.terms) sum += term.cost;
+    expect_same_cost(sum, report(rollouts, nullptr, 1).cost);
   }
 }
 

@@ -20,13 +20,14 @@ ComputeOptions compute_for(ModelRef model, ComputeOptions options) {
   return options;
 }
 
-/// A problem keeps its plan's states and three sequences of controls, and a thread two trials.
+/// A problem keeps its plan's states and three sequences of controls. A thread keeps two trials,
+/// and the planner one more.
 std::size_t bytes_for_plans(const ModelType& type, const Layout& layout, std::size_t threads) {
   const std::size_t steps = layout.spec.steps;
-  const std::size_t records = 2 * threads * (layout.fresh_in_lanes ? 1 + tile_size : 1);
+  const std::size_t trial = steps * type.control_size() + type.record().step(layout.spec.steps);
   return sizeof(float) *
          (steps * layout.spec.problems * (type.state_size() + 3 * type.control_size()) +
-          records * type.record().step(layout.spec.steps));
+          (2 * threads + 1) * trial);
 }
 
 }  // namespace

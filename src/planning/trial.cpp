@@ -20,14 +20,14 @@ void prepare_plan(const ModelType& type, int horizon, AnyPlan& plan) {
 
 void Trial::reserve(int horizon, const Outset& rules) {
   controls.reserve(static_cast<std::size_t>(horizon) * type_->control_size());
-  record_.reserve(type_->record().step(horizon));
-  if (rules.lanes != nullptr) tile_of_records_.reserve(record_.capacity() * tile_size);
+  record_.reserve(record_size(horizon));
+  if (rules.lanes != nullptr) tile_of_records_.reserve(record_size(0) * tile_size);
   costs_.reserve(std::max(rules.fresh_rollouts, 1));
 }
 
 void Trial::price(const Outset& outset) {
-  record_.resize(type_->record().step(horizon()));
-  if (outset.lanes != nullptr) tile_of_records_.resize(record_.size() * tile_size);
+  record_.resize(record_size(horizon()));
+  if (outset.lanes != nullptr) tile_of_records_.resize(record_size(0) * tile_size);
   sample(outset, Purpose::choosing_plan, nullptr);
 }
 
@@ -54,7 +54,7 @@ int Trial::report(const Outset& outset, AnyPlan& plan) {
     sample(outset, Purpose::reporting_plan, &plan.terms);
     simulate(outset, {.nominal = true, .traced = true});
   } else {
-    add_terms(outset, {record_.data(), 1}, 1, plan.terms);
+    add_terms({record_.data(), 1}, horizon(), 1, plan.terms);
   }
   plan.controls = controls;
   plan.cost = price_.cost;
@@ -98,7 +98,7 @@ void Trial::sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>*
   longest_ = 0;
   for (int rollout = 0; rollout < count; ++rollout) {
     const Simulation simulation{
-        .key = key, .episode = rollout, .nominal = certain, .traced = certain || terms != nullptr};
+        .key = key, .episode = rollout, .nominal = certain, .traced = certain, .summed = true};
     Record record{record_.data(), 1};
     if (certain || outset.lanes == nullptr) {
       simulate(outset, simulation);
@@ -112,23 +112,18 @@ void Trial::sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>*
     costs_.push_back(record[RecordLayout::cost]);
     price_.violation += share * record[RecordLayout::violation];
     longest_ = std::max(longest_, static_cast<int>(record[RecordLayout::steps]));
-    if (terms != nullptr) add_terms(outset, record, share, *terms);
+    if (terms != nullptr) add_terms(record, 0, share, *terms);
   }
   price_.cost = std::isnan(price_.violation)
                     ? NAN
                     : tail_mean<float>([&](int i) { return costs_[i]; }, count, outset.tail);
 }
 
-void Trial::add_terms(const Outset& outset, Record record, float share,
+void Trial::add_terms(Record record, int traced_steps, float share,
                       std::vector<CostTerm>& terms) const {
-  const RecordLayout layout = type_->record();
   if (type_->has_final_cost) terms.back().cost += share * record[RecordLayout::final_cost];
-  for (int step = 0; step < static_cast<int>(record[RecordLayout::steps]); ++step) {
-    const int first = layout.term_count > 0 ? layout.terms(step) : layout.step_cost(step);
-    for (int i = 0; i < std::max(layout.term_count, 1); ++i)
-      terms[i].cost += share * record[first + i];
-    share *= outset.discount;
-  }
+  const int sums = type_->record().step(traced_steps);
+  for (int i = 0; i < term_count(); ++i) terms[i].cost += share * record[sums + i];
 }
 
 }  // namespace cem::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -48,6 +49,10 @@ class Trial {
   [[nodiscard]] int horizon() const {
     return static_cast<int>(controls.size()) / type_->control_size();
   }
+  [[nodiscard]] int term_count() const { return std::max(type_->record().term_count, 1); }
+  [[nodiscard]] std::size_t record_size(int traced_steps) const {
+    return type_->record().step(traced_steps) + term_count();
+  }
   /// One rollout's numbers, which may lie among others'.
   struct Record {
     const float* first;
@@ -59,8 +64,7 @@ class Trial {
   [[nodiscard]] Simulation from(const Outset& outset, Simulation simulation) const;
   void simulate(const Outset& outset, const Simulation& simulation);
   void sample(const Outset& outset, Purpose purpose, std::vector<CostTerm>* terms);
-  void add_terms(const Outset& outset, Record record, float share,
-                 std::vector<CostTerm>& terms) const;
+  void add_terms(Record record, int traced_steps, float share, std::vector<CostTerm>& terms) const;
 
   const ModelType* type_;
   std::vector<float> record_;

@@ -25,6 +25,7 @@ struct Simulation {
   std::uint32_t normals_used = 0;  // to take up an episode midway
   bool nominal = false;
   bool traced = false;
+  bool summed = false;  // each term's discounted sum follows the record; a plain cost is one term
 };
 
 /// The floats that describe one episode: its outcome, its final state and then, if it is traced,

@@ -54,7 +54,8 @@ struct RecordNothing {
 /// The one definition of an episode, for every back end and every job.
 ///
 /// `controller(step, state, observation)` gives each control, `normal()` each number of process
-/// noise, and `record(step, state, control, cost, terms)` sees each step.
+/// noise, and `record(step, state, control, cost, terms, weigh)` sees each step. `weigh(cost)` is
+/// what a cost of that step adds to the episode's.
 template <class Model, class T, class Controller, class Normal, class Recorder = RecordNothing>
 CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model, T> run,
                                           const Course& course, const Controller& controller,
@@ -86,20 +87,23 @@ CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model,
     // Adding to minus zero changes no number, so the compiler drops that first addition.
     T cost = -0.0F;
     for_each_number(terms, [&](const T& term) { cost += term; });
-    record(step, run.state, control, cost, terms);
+    const auto weigh = [&](const T& part) -> T {
+      if constexpr (has_done<Model>) return cem::where(running, weight * part, 0);
+      return weight * part;
+    };
+    record(step, run.state, control, cost, terms, weigh);
+    run.cost += weigh(cost);
     // Observing here, and not at the top, lets the compiler reuse what `cost` worked out.
     observation = call_observe(model, next);
 
     if constexpr (has_done<Model>) {
       run.state = where_fields(running, next, run.state);
       run.last_control = where_fields(running, control, run.last_control);
-      run.cost += cem::where(running, weight * cost, 0);
       weight = cem::where(running, weight * course.discount, weight);
       run.steps += cem::where(running, 1, 0);
     } else {
       run.state = next;
       run.last_control = control;
-      run.cost += weight * cost;
       weight *= course.discount;
       run.steps = step + 1;
     }
@@ -111,25 +115,32 @@ CEM_INLINE Progression<Model, T> roll_out(const Model& model, Progression<Model,
   return run;
 }
 
+template <class Model>
+inline constexpr RecordLayout record_layout{state_size<Model>, control_size<Model>,
+                                            term_count<Model>};
+
 /// Rolls out an episode and writes it as RecordLayout says, through `write(index, number)`.
-template <class Model, class T, class Controller, class Normal, class Writer>
+/// `add_term(index, number)` gets what each term of each step adds to the cost.
+template <class Model, class T, class Controller, class Normal, class Writer,
+          class Adder = RecordNothing>
 CEM_INLINE void record_episode(const Model& model, const Progression<Model, T>& start,
                                const Course& course, const Controller& controller,
-                               const Normal& normal, bool traced, const Writer& write) {
-  constexpr RecordLayout layout{state_size<Model>, control_size<Model>, term_count<Model>};
+                               const Normal& normal, bool traced, const Writer& write,
+                               const Adder& add_term = {}) {
+  constexpr RecordLayout layout = record_layout<Model>;
   const auto write_all = [&](int first, const auto& values) {
     disassemble(values, [&](int i, const T& number) { write(first + i, number); });
   };
-  const auto end = roll_out(model, start, course, controller, normal,
-                            [&](int step, const auto& state, const auto& control, const T& cost,
-                                [[maybe_unused]] const auto& terms) {
-                              if (!traced) return;
-                              write_all(layout.step(step), state);
-                              write_all(layout.control(step), control);
-                              write(layout.step_cost(step), cost);
-                              if constexpr (term_count < Model >> 0)
-                                write_all(layout.terms(step), terms);
-                            });
+  const auto record = [&](int step, const auto& state, const auto& control, const T& cost,
+                          const auto& terms, const auto& weigh) {
+    disassemble(terms, [&](int i, const T& term) { add_term(i, weigh(term)); });
+    if (!traced) return;
+    write_all(layout.step(step), state);
+    write_all(layout.control(step), control);
+    write(layout.step_cost(step), cost);
+    if constexpr (term_count<Model> != 0) write_all(layout.terms(step), terms);
+  };
+  const auto end = roll_out(model, start, course, controller, normal, record);
   T success = 0;
   if constexpr (has_success<Model>) {
     success = cem::where(model.success(end.state, end.last_control) && end.violation == 0, 1, 0);

@@ -37,9 +37,14 @@ void simulate(const Model& model, const Simulation& simulation, Members members,
                       {members, simulation.nominal},
                       simulation.moment,
                       simulation.discount};
+  const auto write = [&](int row, const T& number) { number.store(record + row * stride); };
+  T sums[number_count<CostOf<Model>>] = {};
   record_episode(
-      model, start, course, controller, [&] { return noise.normal(); }, simulation.traced,
-      [&](int row, const T& number) { number.store(record + row * stride); });
+      model, start, course, controller, [&] { return noise.normal(); }, simulation.traced, write,
+      [&](int term, const T& cost) { sums[term] += cost; });
+  if (!simulation.summed) return;
+  int row = record_layout<Model>.step(simulation.traced ? simulation.steps : 0);
+  for (const T& sum : sums) write(row++, sum);
 }
 
 }  // namespace cem::detail

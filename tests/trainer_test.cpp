@@ -135,6 +135,20 @@ TEST_P(Trainer, ResumingWithAHigherLimitGivesTheBytesOfAnUnbrokenRun) {
   }
 }
 
+TEST_P(Trainer, AValidationThatAnErrorCutShortIsMadeUp) {
+  auto options = quick();
+  options.iterations = 20;
+  cem::Trainer trainer(Point{}, options);
+  while (trainer.step().iteration < 9) {
+  }
+  const auto earlier = trainer.checkpoint().champion;
+  trainer.step();
+  cem::Checkpoint checkpoint = trainer.checkpoint();
+  const std::vector<float> validated = std::exchange(checkpoint.champion, earlier)->weights;
+  ASSERT_NE(validated, earlier->weights);
+  EXPECT_EQ(cem::Trainer(Point{}, checkpoint).checkpoint().champion->weights, validated);
+}
+
 TEST_P(Trainer, AnInterruptedRunResumesAndAConvergedOneStaysDone) {
   auto options = quick();
   options.iterations = 400;

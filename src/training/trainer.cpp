@@ -81,17 +81,8 @@ class AnyTrainer::Training {
       refuse("searches", options_.searches, "above 1 for a checkpoint that is exploring");
     phase_ = checkpoint.phase;
     restore(current(), checkpoint);
-    if (!checkpoint.champion) return;
-    // The model's code may have been edited, and then the stored score would be unbeatable or
-    // false. A smaller difference is rounding, on another back end.
-    const Validation& stored = checkpoint.champion->validation;
-    const Validation now = challenge(champion_, checkpoint.champion->weights);
-    const auto near = [](std::optional<double> a, std::optional<double> b) {
-      return std::abs(a.value_or(0) - b.value_or(0)) <= 1e-3 * std::abs(b.value_or(0));
-    };
-    if (near(now.cost, stored.cost) && near(now.violation, stored.violation) &&
-        near(now.success_rate, stored.success_rate))
-      champion_ = checkpoint.champion;
+    if (checkpoint.champion) reinstate(*checkpoint.champion);
+    make_up_validation();
   }
 
   /// Refuses ranks that would not make the same run.
@@ -129,6 +120,7 @@ class AnyTrainer::Training {
 
   /// Runs up to `most` iterations, but not past the next validation.
   TrainingProgress advance(int most) {
+    make_up_validation();
     if (stop_reason()) return progress();
     Search& search = current();
     const bool exploring = phase_ == Phase::exploring;
@@ -143,10 +135,12 @@ class AnyTrainer::Training {
     }
     if (ranks_.size() > 1) agree_on_stopping();
 
-    validated_ = search.iterations() == next_validation || search.converged() ||
-                 (exploring && budget_spent_ >= exploring_share_of_budget);
-    if (!validated_) return progress();
+    validated_ = false;
+    const bool due = search.iterations() == next_validation || search.converged() ||
+                     (exploring && budget_spent_ >= exploring_share_of_budget);
+    if (!due) return progress();
     const int leader = validate(champion_);
+    validated_ = true;
     // Every rank validates for itself. If they differed, they would part ways.
     if (ranks_.size() > 1) ranks_.require_same(standing_of(checkpoint(), leader));
     if (exploring) {
@@ -184,6 +178,29 @@ class AnyTrainer::Training {
  private:
   [[nodiscard]] Search& current() const {
     return phase_ == Phase::exploring ? *explorers_ : *finalist_;
+  }
+
+  /// The model's code may have been edited, and then the stored score would be unbeatable or
+  /// false. A smaller difference is rounding, on another back end.
+  void reinstate(const Champion& champion) {
+    const Validation& stored = champion.validation;
+    const Validation now = challenge(champion_, champion.weights);
+    const auto near = [](std::optional<double> a, std::optional<double> b) {
+      return std::abs(a.value_or(0) - b.value_or(0)) <= 1e-3 * std::abs(b.value_or(0));
+    };
+    if (near(now.cost, stored.cost) && near(now.violation, stored.violation) &&
+        near(now.success_rate, stored.success_rate))
+      champion_ = champion;
+  }
+
+  /// An error may have cut a validation short, and a checkpoint does not say. Repeating one that
+  /// was whole changes nothing.
+  void make_up_validation() {
+    const int done = current().iterations();
+    if (validated_ || phase_ != Phase::refining || done == 0 || done % validation_interval_ != 0)
+      return;
+    validate(champion_);
+    validated_ = true;
   }
 
   /// Each rank has its own clock and signals, but all must stop at one iteration.

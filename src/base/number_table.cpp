@@ -254,12 +254,12 @@ bool is_like_numbers(const Cells& cells, std::size_t width) {
 void check_title(const std::string& path, std::string_view text, const CsvReader& first) {
   const std::size_t width = filled_width(first.cells());
   CsvReader title(text, first.separator());
-  while (width > 1 && title.next() && title.line() < first.line()) {
+  while (title.next() && title.line() < first.line()) {
     with_context(place(path, title), [&] {
       if (is_like_numbers(title.cells(), width))
         throw InputError(
             concat("this row must have only numbers, separated as on line ", first.line()));
-      if (filled_width(title.cells()) == width && first.separator() != ' ')
+      if (width > 1 && filled_width(title.cells()) == width && first.separator() != ' ')
         throw InputError("this is a header, but the file must have only a number for each cell");
     });
   }

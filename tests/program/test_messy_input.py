@@ -203,6 +203,7 @@ REFUSED = [
     ("map", above(",0,1,2,3\n", each_row(lambda i, row: [str(i), *row])), ":1: cell 1 is ''"),
     ("map", each_row(lambda i, row: [str(i + 1), *row]), ":1: the first column counts up"),
     ("map", above("NA NA NA 0.1\n", SPACES), ":1: this row must have only numbers"),
+    ("map", lambda text: SPACES(text) + "1\n", ":1: this row must have only numbers"),
     ("map", swap("0.5", "O.5", ",", " "), ":1: this row must have only numbers"),
     (
         "map",

@@ -88,7 +88,6 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
 }
 
 std::string read_text(const fs::path& path, std::size_t most_bytes) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string text = read_file(path, most_bytes);
   if (text.find('\0') != std::string::npos) {
     throw InputError(concat(path.string(),

@@ -20,6 +20,8 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 std::string read_file(const std::filesystem::path& path,
                       std::size_t most_bytes = limit::file_bytes);
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 /// The same for a file that people edit: it loses a byte-order mark, and every line ends in '\n'.
 /// Throws InputError if it is not text.
 std::string read_text(const std::filesystem::path& path,

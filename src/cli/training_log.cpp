@@ -27,45 +27,57 @@ std::string standing(const Checkpoint& checkpoint) {
   return standing(mean_spread(stddev), best);
 }
 
+/// A line without what an editor may have added to it.
+std::string_view bare(std::string_view line) {
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+/// Up to the end of the checkpoint's row. Only rows that the run will write again may follow it.
 std::uintmax_t bytes_to_keep(const std::string& path, const Checkpoint& resumed) {
   const int done = resumed.iteration;
   if (done == 0 || is_special_file(path)) return 0;
+  int number = 1;
   const auto refuse_stranger = [&] {
-    refuse("log", quote(path), "a new file, or the log of the resumed run");
+    refuse("log", quote(path),
+           "a new file, or the log of the resumed run, which did not write line ", number);
   };
   std::ifstream file(path, std::ios::binary);
   std::string line;
   if (!std::getline(file, line)) return 0;
-  // An editor may have added a byte-order mark, or ended the lines in "\r\n".
-  const auto ends_in = [&](std::string_view text) {
-    return line.ends_with(text) || line.ends_with(concat(text, '\r'));
-  };
-  if (!ends_in(header)) refuse_stranger();
+  if (bare(line) != header) refuse_stranger();
 
   // A log that began at a resumed iteration has no earlier rows, and may have none to keep.
-  std::uintmax_t bytes = line.size() + 1;
+  std::uintmax_t bytes = line.size();
+  std::uintmax_t kept = 0;
   int last = 0;
-  while (std::getline(file, line) && !file.eof()) {
+  for (++number; std::getline(file, line); ++number) {
+    bytes += 1 + line.size();
+    const std::string_view row = bare(line);
     int iteration = 0;
-    std::from_chars(line.data(), line.data() + line.size(), iteration);
-    if (last == 0 && iteration > done + 1) refuse_stranger();
-    if (iteration > done || iteration <= last) break;
-    if (iteration == done && !ends_in(standing(resumed))) refuse_stranger();
+    std::from_chars(row.data(), row.data() + row.size(), iteration);
+    const bool vouched = iteration == done && row.ends_with(standing(resumed));
+    const bool cut_short = file.eof() && iteration > 0 && !vouched;
+    if (row.empty() || cut_short) continue;
+    if (iteration <= last || (iteration == done && !vouched) || (last == 0 && iteration > done + 1))
+      refuse_stranger();
+    if (last != 0 && last < done && iteration > done) break;
+    if (vouched) kept = bytes;
     last = iteration;
-    bytes += line.size() + 1;
   }
-  if (last != 0 && last != done) {
+  if (last != 0 && last < done) {
     refuse(concat("the last iteration in log ", quote(path)), last, done,
            ", as in the checkpoint; name a new file to log from there on");
   }
-  return last == 0 ? 0 : bytes;
+  return kept;
 }
 
 }  // namespace
 
 TrainingLog::TrainingLog(const std::string& path, const std::optional<Checkpoint>& resumed)
     : kept_bytes_(resumed ? bytes_to_keep(path, *resumed) : 0), file_(path, kept_bytes_) {
-  if (kept_bytes_ == 0) file_.append(concat(header, '\n'));
+  file_.append(concat(kept_bytes_ == 0 ? header : "", '\n'));
 }
 
 void TrainingLog::add(const TrainingProgress& progress) {

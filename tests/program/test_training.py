@@ -172,10 +172,30 @@ def test_a_resumed_run_is_not_spliced_into_the_log_of_another(cem, iterations):
     assert snapshot() == before
 
 
-def test_a_log_that_an_editor_saved_is_still_the_runs_own(cem):
+@pytest.mark.parametrize(
+    ("edit", "line"),
+    [
+        (lambda lines: [f"{i - 1 if i else ''},{line}" for i, line in enumerate(lines)], 1),
+        (lambda lines: [lines[0], "# Monday\n", *lines[1:]], 2),
+        (lambda lines: [*lines, "a good run\n"], 7),
+        (lambda lines: [*lines, "6,1,1,,\n", "a good run"], 8),
+        (lambda lines: [lines[0], *reversed(lines[1:])], 3),
+    ],
+)
+def test_what_was_added_to_a_log_is_not_lost(cem, edit, line):
+    cem.json(*RUN, "--iterations", 5, *outputs("run"))
+    Path("run.csv").write_text("".join(edit(Path("run.csv").read_text().splitlines(True))))
+    before = snapshot()
+    refusal = cem.refusal("train", "--resume", "run.ckpt", "--iterations", 8, "--log", "run.csv")
+    assert f"did not write line {line}" in refusal
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\n\n"])
+def test_a_log_that_an_editor_saved_is_still_the_runs_own(cem, ending):
     cem.json(*RUN, "--iterations", 5, *outputs("run"))
     rows = Path("run.csv").read_text()
-    Path("run.csv").write_text(rows, encoding="utf-8-sig", newline="\r\n")
+    Path("run.csv").write_text(rows.rstrip() + ending, encoding="utf-8-sig", newline="\r\n")
     cem.json("train", "--resume", "run.ckpt", "--iterations", 8, "--log", "run.csv")
     resumed = Path("run.csv").read_text(encoding="utf-8-sig")
     assert resumed.startswith(rows)

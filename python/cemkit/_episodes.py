@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import dataclasses
 import html
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -100,10 +101,17 @@ def evaluate(
     page: bool = False,
     **options: Unpack[ComputeOptions],
 ) -> Run:
-    """Scores a policy. Drawn starts are never those that training used."""
-    model = as_model(model)
-    run = _prepare(model, episodes, starts, record, page)
+    """Scores a policy. Drawn starts are never those that training used.
+
+    The task or header that the policy was trained on, if given by name, takes the policy's fields.
+    """
     packed = record_of(policy)
+    named = isinstance(model, str | os.PathLike)
+    model = as_model(model)
+    if named and model._fields.native.name() == policy.task:
+        for name in policy.fields.keys() & model.fields.keys():
+            model._fields.native.set(name, policy.fields[name])
+    run = _prepare(model, episodes, starts, record, page)
     _require_tables(model, policy)
     with named_in_errors(model):
         return Run(**_finish(model, run.evaluate(packed, dict(options))))

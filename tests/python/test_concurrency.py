@@ -128,7 +128,7 @@ def test_ctrl_c_ends_each_long_job(python):
             trainer.run,
             lambda: trainer.run(page=True),
             lambda: cemkit.evaluate("navigate", policy, episodes=10**9),
-            lambda: cemkit.evaluate(long, policy, episodes=10**6),
+            lambda: cemkit.evaluate(long, policy, episodes=10**9),
             lambda: mpc.plan([0, 0, 3, 0]),
             lambda: cemkit.Mpc(endless, iterations=10**9, batch=2).plan_batch([[0] * 4] * 2),
             lambda: cemkit.run_closed_loop(endless, samples=20000, page=True),

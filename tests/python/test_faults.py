@@ -195,6 +195,14 @@ def test_a_misspelt_option_is_named(make):
         make(sampels=100)
 
 
+def test_a_policy_is_scored_with_the_fields_that_it_was_trained_with():
+    moon = cemkit.load_model("pendulum", gravity=1.6)
+    policy = cemkit.Trainer(moon, **{**QUICK, "iterations": 1}).run().policy
+    trained = cemkit.evaluate(moon, policy).cost
+    assert cemkit.evaluate("pendulum", policy).cost == trained
+    assert cemkit.evaluate(cemkit.load_model("pendulum"), policy).cost != trained
+
+
 def test_a_policy_is_not_scored_on_another_table_by_mistake():
     hill = cemkit.Grid([[7]], resolution=100, origin=(-50, -50))
     for model, table in ((Line, "terrain"), (lambda: cemkit.load_model("diffdrive"), "map")):

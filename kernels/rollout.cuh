@@ -13,9 +13,9 @@ template <class Model>
 struct PlanKernel {
   using Job = PricingLaunch;
 
-  CEM_INLINE static void run(const Job& job, Thread thread) {
-    if (!job.includes(thread)) return;
-    price_plan<Model, Single>(job, thread.problem, thread.x, thread.row);
+  CEM_INLINE static void run(const Job& launch, Thread thread) {
+    if (!launch.includes(thread)) return;
+    price_plan<Model, Single>(launch.job, thread.problem, thread.x, thread.row);
   }
 };
 
@@ -23,10 +23,10 @@ template <class Model, class Shape>
 struct PolicyKernel {
   using Job = PricingLaunch;
 
-  CEM_INLINE static void run(const Job& job, Thread thread) {
-    if (!job.includes(thread)) return;
+  CEM_INLINE static void run(const Job& launch, Thread thread) {
+    if (!launch.includes(thread)) return;
     Single scratch[2 * Shape::widest];
-    price_policy<Model>(job, Shape{}, scratch, thread.problem, thread.x, thread.row);
+    price_policy<Model>(launch.job, Shape{}, scratch, thread.problem, thread.x, thread.row);
   }
 };
 

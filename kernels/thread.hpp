@@ -28,13 +28,14 @@ CEM_INLINE Grid cover(int count, int rows, int problems) {
 }
 
 /// Prices only these tiles, numbered through all problems.
-struct PricingLaunch : PricingJob {
+struct PricingLaunch {
+  PricingJob job;
   int first_tile;
   int end_tile;
 
   [[nodiscard]] CEM_INLINE bool includes(Thread thread) const {
-    const int tile = thread.problem * search.prices.tiles() + thread.x / tile_size;
-    return thread.x < search.population(iteration) && tile >= first_tile && tile < end_tile;
+    const int tile = thread.problem * job.search.prices.tiles() + thread.x / tile_size;
+    return thread.x < job.search.population(job.iteration) && tile >= first_tile && tile < end_tile;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <type_traits>
 
 #include "cpu/thread_pool.hpp"
 #include "cuda/cubin_cache.hpp"
@@ -11,6 +12,10 @@
 
 namespace cem::detail {
 namespace {
+
+// These go to kernels that NVRTC compiles. It puts a derived struct's members in the padding of its
+// base, and GCC 11 does not.
+static_assert(std::is_standard_layout_v<PricingLaunch> && std::is_standard_layout_v<EpisodeJob>);
 
 class GpuStages final : public Stages {
  public:

@@ -5,7 +5,6 @@
 
 #include <cub/device/device_radix_sort.cuh>
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -26,36 +25,28 @@ class Arena {
 
   explicit Arena(Gpu& gpu) : gpu_(gpu) {}
 
+  /// Takes back all that the last sort had, even if it threw.
+  void rewind() { lent_ = 0; }
+
+  /// Every sort asks for the same sizes in the same order.
   char* allocate(std::size_t bytes) {
-    auto block = std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& other) {
-      return !other.lent && other.bytes >= bytes;
-    });
-    if (block == blocks_.end()) block = blocks_.insert(block, {gpu_.allocate(bytes), bytes});
-    block->lent = true;
-    return reinterpret_cast<char*>(block->memory.get());
+    if (lent_ == blocks_.size()) blocks_.push_back(gpu_.allocate(bytes));
+    return reinterpret_cast<char*>(blocks_[lent_++].get());
   }
 
-  void deallocate(char* pointer, std::size_t /*bytes*/) {
-    for (Block& block : blocks_) {
-      if (reinterpret_cast<char*>(block.memory.get()) == pointer) block.lent = false;
-    }
-  }
+  void deallocate(char* /*pointer*/, std::size_t /*bytes*/) {}
 
  private:
-  struct Block {
-    std::shared_ptr<std::byte> memory;
-    std::size_t bytes;
-    bool lent = false;
-  };
-
   Gpu& gpu_;
-  std::vector<Block> blocks_;
+  std::vector<std::shared_ptr<std::byte>> blocks_;
+  std::size_t lent_ = 0;
 };
 
 }  // namespace
 
 Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
   const Work sort = [this, keys, values, count, arena = std::make_shared<Arena>(*this)] {
+    arena->rewind();
 #if THRUST_VERSION >= 300000
     try {
       // The stable form of sort_by_key, because ties must go to the lower candidate number.
@@ -80,8 +71,6 @@ Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
     char* scratch = arena->allocate(room);
     sort_pairs(scratch, reinterpret_cast<int*>(sorted));
     copy(values, sorted, bytes);
-    arena->deallocate(scratch, room);
-    arena->deallocate(sorted, 2 * bytes);
 #endif
   };
   call(sort);

@@ -183,9 +183,8 @@ void Gpu::wait() {
   call([&] { CEM_CUDA(cudaStreamSynchronize(stream())); });
 }
 
-Gpu::Work Gpu::record(const Work& work) {
-  std::shared_ptr<CUgraphExec_st> executable;
-  call([&] {
+std::shared_ptr<CUgraph_st> Gpu::capture(const Work& work) {
+  for (int tries_left = 8;; --tries_left) {
     // Never on the caller's stream: the default one cannot be captured, and another may be in use.
     CEM_CUDA(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal));
     CUstream_st* const usual = std::exchange(stream_, own_stream_.get());
@@ -197,16 +196,26 @@ Gpu::Work Gpu::record(const Work& work) {
     }
     cudaGraph_t captured = nullptr;
     const cudaError_t status = cudaStreamEndCapture(std::exchange(stream_, usual), &captured);
-    const auto graph = owned(captured, cudaGraphDestroy, context_);
-    if (failure) {
-      // A broken capture fails once more as it ends, which the thread's next sort would report.
-      cudaGetLastError();
-      std::rethrow_exception(failure);
-    }
-    check_cuda(status, "capturing a CUDA graph");
+    auto graph = owned(captured, cudaGraphDestroy, context_);
+    if (!failure && status == cudaSuccess) return graph;
 
+    // A broken capture fails once more as it ends, which the thread's next sort would report.
+    cudaGetLastError();
+    // Any thread that waits for the whole device breaks a capture. No work has run yet.
+    if (status != cudaErrorStreamCaptureInvalidated || tries_left == 0) {
+      if (failure) std::rethrow_exception(failure);
+      check_cuda(status, "capturing a CUDA graph");
+    }
+    failure_.clear();
+  }
+}
+
+Gpu::Work Gpu::record(const Work& work) {
+  std::shared_ptr<CUgraphExec_st> executable;
+  call([&] {
+    const auto graph = capture(work);
     cudaGraphExec_t instantiated = nullptr;
-    CEM_CUDA(cudaGraphInstantiate(&instantiated, captured, 0));
+    CEM_CUDA(cudaGraphInstantiate(&instantiated, graph.get(), 0));
     executable = owned(instantiated, cudaGraphExecDestroy, context_);
     CEM_CUDA(cudaGraphUpload(instantiated, stream()));
   });

@@ -10,6 +10,7 @@
 #include "kernels/thread.hpp"
 
 struct CUctx_st;
+struct CUgraph_st;
 struct CUstream_st;
 
 namespace cem::detail {
@@ -59,6 +60,8 @@ class Gpu {
  private:
   /// Fails on a card that is too old for this build, or that another process has to itself.
   static void require_kernels_to_load();
+
+  std::shared_ptr<CUgraph_st> capture(const Work& work);
 
   int architecture_ = 0;
   CUctx_st* context_ = nullptr;

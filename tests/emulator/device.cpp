@@ -23,6 +23,7 @@ struct CUgraph_st {
   std::vector<Work> nodes;
   cudaStream_t stream = nullptr;
   bool broken = false;
+  bool disturbed = false;
 };
 struct CUgraphExec_st : CUgraph_st {};
 struct CUfunc_st {
@@ -47,6 +48,7 @@ std::vector<Work> arrivals;
 Fault coming_fault = Fault::passing;
 int good_calls = -1;
 bool has_failed = false;
+int disturbances = 0;
 
 /// A mistake in the use of CUDA must not pass for a failure that a test asked for.
 void require(bool condition, const char* rule) {
@@ -141,6 +143,7 @@ void enqueue(cudaStream_t stream, const Work& work) {
 
 cudaError_t emulator::launch(cudaStream_t stream, const Work& work) {
   use_stream(stream);
+  if (capture && capture->disturbed) return last_error = cudaErrorStreamCaptureInvalidated;
   if (fails()) return failure();
   enqueue(stream, work);
   return cudaSuccess;
@@ -150,6 +153,8 @@ void emulator::fail_after(int calls, Fault fault) {
   good_calls = calls;
   coming_fault = fault;
 }
+
+void emulator::disturb_captures(int count) { disturbances = count; }
 
 bool emulator::mend() {
   require(!capture, "a capture must be ended");
@@ -241,11 +246,18 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*
   require(stream != cudaStreamLegacy && !capture, "this stream cannot be captured");
   if (fails()) return failure();
   capture = {{}, stream};
+  capture->disturbed = disturbances > 0;
+  disturbances = std::max(disturbances - 1, 0);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   require(capture && capture->stream == stream, "a capture must have begun");
+  if (capture->disturbed) {
+    capture.reset();
+    *graph = nullptr;
+    return last_error = cudaErrorStreamCaptureInvalidated;
+  }
   *graph = fails() || capture->broken ? nullptr : add(new CUgraph_st(*capture));
   capture.reset();
   return *graph == nullptr ? failure() : cudaSuccess;

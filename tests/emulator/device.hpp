@@ -25,6 +25,8 @@ enum class Fault { passing, sticky, no_memory };
 
 /// Fails the call that follows that many good ones.
 void fail_after(int calls, Fault fault);
+/// Breaks that many captures, as another thread does if it waits for the whole device.
+void disturb_captures(int count);
 /// Ends any failure, and returns whether one has happened.
 bool mend();
 

@@ -138,6 +138,20 @@ TEST(Cuda, TheCheckpointOfATrainerThatFailedResumes) {
   EXPECT_GT(good_calls, 4);
 }
 
+TEST(Cuda, ACaptureThatAnotherThreadBreaksIsTriedAgain) {
+  const auto plan = [] {
+    return numbers(cem::Mpc(plain_rover(), small_plans()).plan(plain_rover(), {}));
+  };
+  const auto expected = plan();
+  emulator::disturb_captures(3);
+  EXPECT_EQ(plan(), expected);
+  emulator::disturb_captures(1000);
+  EXPECT_THROW(plan(), cem::Error);
+  emulator::disturb_captures(0);
+  EXPECT_EQ(emulator::resources(), 0);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+
 TEST(Cuda, AnyThreadKeepsItsOwnDevice) {
   const auto device = [] {
     int number = -1;

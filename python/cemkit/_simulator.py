@@ -41,5 +41,5 @@ def price(function: Callable[[Any], Any], batch: _core.Batch) -> None:
 
 
 def _is_on_device(array: Any) -> bool:
-    host = 1
-    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] != host
+    on_host = (1, 3)  # DLPack's numbers for plain and pinned memory
+    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] not in on_host

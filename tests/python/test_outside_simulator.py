@@ -1,11 +1,13 @@
 import gc
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import cemkit
+from cemkit import _simulator
 
 BOUNDS = [(-1, 1), (0, 4)]
 
@@ -73,6 +75,18 @@ def test_a_planner_in_a_cycle_is_collected():
     del robot
     gc.collect()
     assert alive() is None
+
+
+def test_costs_in_pinned_memory_are_read_from_the_host():
+    class Pinned(np.ndarray):
+        def __dlpack_device__(self):
+            return 3, 0
+
+    written = []
+    batch = SimpleNamespace(on_gpu=lambda: True, samples=lambda: 2, stream=lambda: 7)
+    batch.write_costs = written.append
+    _simulator.price(lambda _: np.array([4, 5], "f4").view(Pinned), batch)
+    assert_array_equal(written, [[4, 5]])
 
 
 def test_dlpack_carries_controls_and_costs():

@@ -20,6 +20,9 @@ endif()
 # `native` is an error with no GPU. The driver compiles the PTX for any card from Turing on.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    list(APPEND CMAKE_CUDA_ARCHITECTURES 87-real) # a Jetson Orin does not run the code for 80
+  endif()
 endif()
 enable_language(CUDA)
 # CMake before 3.25.2 does not know nvcc's flag for C++20.

@@ -5,6 +5,18 @@
 #include "base/require.hpp"
 
 namespace cem::detail {
+namespace {
+
+/// Whether the opening quote is a cell of its own, and the lines that it swallows are of numbers.
+bool begins_with_ditto(std::string_view quoted, char separator) {
+  const std::size_t line_end = quoted.find('\n');
+  const std::size_t cell_end = std::min(line_end, quoted.find(separator));
+  return trim(quoted.substr(0, cell_end)) == "\"" &&
+         quoted.find(separator) != std::string_view::npos &&
+         quoted.find_first_of("0123456789", line_end) != std::string_view::npos;
+}
+
+}  // namespace
 
 bool CsvReader::next() {
   while (!rest_.empty()) {
@@ -17,6 +29,7 @@ bool CsvReader::next() {
 void CsvReader::read_row() {
   line_ = next_line_++;
   cells_.clear();
+  unclosed_quote_ = false;
   for (bool more = true; more;) {
     // One more is the empty cell after a trailing separator.
     if (std::ssize(cells_) > limit::grid_side)
@@ -35,10 +48,12 @@ std::string_view CsvReader::read_cell() {
   std::size_t quoted = 0;
   while (quoted < rest_.size() && rest_[quoted] == '"') {
     const std::size_t closing = rest_.find('"', quoted + 1);
-    unclosed_quote_ = closing == std::string_view::npos;
-    quoted = unclosed_quote_ ? rest_.size() : closing + 1;
+    if (closing == std::string_view::npos) unclosed_quote_ = true;
+    quoted = std::min(closing, rest_.size() - 1) + 1;
   }
-  next_line_ += static_cast<int>(std::ranges::count(rest_.substr(0, quoted), '\n'));
+  const auto breaks = static_cast<int>(std::ranges::count(rest_.substr(0, quoted), '\n'));
+  next_line_ += breaks;
+  if (breaks > 0 && begins_with_ditto(rest_.substr(0, quoted), separator_)) unclosed_quote_ = true;
 
   std::size_t end = quoted;
   while (end < rest_.size() && rest_[end] != separator_ && rest_[end] != '\n') ++end;

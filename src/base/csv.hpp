@@ -20,7 +20,7 @@ class CsvReader {
   /// Where the row begins, counting from 1.
   [[nodiscard]] int line() const { return line_; }
   [[nodiscard]] char separator() const { return separator_; }
-  /// Whether the text ended inside a quoted cell, which then swallowed all that followed.
+  /// Whether a quotation mark with no partner has swallowed rows that followed it.
   [[nodiscard]] bool unclosed_quote() const { return unclosed_quote_; }
 
  private:

@@ -108,7 +108,8 @@ NumberTable read_rows(const std::string& path, CsvReader reader, const Layout& l
   int rows = 0;
   try {
     for (bool more = !layout.has_header || reader.next(); more; more = reader.next()) {
-      if (reader.unclosed_quote()) throw InputError("a quotation mark is never closed");
+      if (reader.unclosed_quote())
+        throw InputError("a quotation mark is never closed, or would hide the numbers below it");
       const std::size_t count = reader.separator() == ' ' ? filled_width(cells) : cells.size();
       if (count < layout.fewest_cells || filled_width(cells) > layout.most_cells)
         refuse("the number of cells", count, layout.most_cells,
@@ -256,6 +257,10 @@ void check_title(const std::string& path, std::string_view text, const CsvReader
   CsvReader title(text, first.separator());
   while (title.next() && title.line() < first.line()) {
     with_context(place(path, title), [&] {
+      if (same_name(title.cells()[0], "ncols"))
+        throw InputError(
+            "this begins an ESRI grid, but the file must have only a number for each cell, from "
+            "the lowest y up");
       if (is_like_numbers(title.cells(), width))
         throw InputError(
             concat("this row must have only numbers, separated as on line ", first.line()));

@@ -15,6 +15,7 @@
 #include "cem/path.hpp"
 #include "cem/tasks/list.hpp"
 #include "model/table_access.hpp"
+#include "training/resume.hpp"
 
 namespace cem::python {
 namespace {
@@ -98,6 +99,8 @@ void bind_model(nb::module_& module) {
   const nb::call_guard<WithoutGil> released;
   nb::class_<Model>(module, "Model")
       .def("name", [](const Model& model) { return model->name(); })
+      .def("is_task", [](const Model& model,
+                         std::string_view stored) { return is_same_task(model->name(), stored); })
       .def("state_names", [](const Model& model) { return model->state_names(); })
       .def("control_names", [](const Model& model) { return model->control_names(); })
       .def("observation_names", [](const Model& model) { return model->observation_names(); })

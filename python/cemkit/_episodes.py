@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import dataclasses
 import html
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +17,7 @@ from . import _core
 from ._arguments import NOTHING, File, Floats, floats, refuse, whole
 from ._model import Model, ModelLike, as_model, named_in_errors
 from ._options import ComputeOptions, MpcOptions
+from ._origin import model_for, require_tables
 from ._policy import Policy, record_of
 
 if TYPE_CHECKING:
@@ -101,18 +101,11 @@ def evaluate(
     page: bool = False,
     **options: Unpack[ComputeOptions],
 ) -> Run:
-    """Scores a policy. Drawn starts are never those that training used.
-
-    The task or header that the policy was trained on, if given by name, takes the policy's fields.
-    """
+    """Scores a policy. Drawn starts are never those that training used."""
     packed = record_of(policy)
-    named = isinstance(model, str | os.PathLike)
-    model = as_model(model)
-    if named and model._fields.native.name() == policy.task:
-        for name in policy.fields.keys() & model.fields.keys():
-            model._fields.native.set(name, policy.fields[name])
+    model = model_for(policy, model)
     run = _prepare(model, episodes, starts, record, page)
-    _require_tables(model, policy)
+    require_tables(policy, model)
     with named_in_errors(model):
         return Run(**_finish(model, run.evaluate(packed, dict(options))))
 
@@ -158,16 +151,6 @@ def run_open_loop(
     with named_in_errors(model):
         result = run.open_loop(_controls("controls", controls, model), {"seed": seed})
     return Run(**_finish(model, result))
-
-
-def _require_tables(model: Model, policy: Policy) -> None:
-    """A table that the caller has assigned is taken to be meant."""
-    for name, checksum in model._fields.native.tables():
-        if policy.tables.get(name, checksum) != checksum and name not in model._fields.assigned:
-            raise _core.InputError(
-                f"the policy was trained with another '{name}' than the model's own; assign the "
-                f"one that you mean, as in load_model(task, {name}=table) or model.{name} = table"
-            )
 
 
 def _controls(name: str, controls: ArrayLike, model: Model) -> Floats:

@@ -45,6 +45,9 @@ class Fields:
         if self.shapes.get(name) == () and isinstance(value, float):
             self.native.set(name, value)
             return
+        if name.endswith("]") and name in self.native.fields():
+            self.native.set(name, float(floats(name, value, (), float)))
+            return
         _core.find_name("field", name, self.names())
         if name == "bounds":
             refuse_lows_and_highs(value)

@@ -16,6 +16,9 @@ from ._fields import Fields
 from ._header import STRUCT, write_header
 from ._tables import as_table
 
+# The constants, the fields, and the names of the tables that were assigned.
+_Pickled: TypeAlias = tuple[dict[str, Any], dict[str, Any], set[str]]
+
 
 class _Compiling(abc.ABCMeta):
     """Compiles a model once its `__init__`, which may be a dataclass's, has set the fields."""
@@ -122,19 +125,21 @@ class Model(metaclass=_Compiling):
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *filter(str.isidentifier, self._fields.names())})
 
-    def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
+    def __getstate__(self) -> _Pickled:
         constants = {name: value for name, value in vars(self).items() if name != "_fields"}
         values = {name: self._fields.get(name) for name in self._fields.names()}
         if could_be_lows_and_highs(values.get("bounds")):
             values["bounds"] = [Range(*row) for row in values["bounds"]]
-        return constants, {name: value for name, value in values.items() if value is not None}
+        values = {name: value for name, value in values.items() if value is not None}
+        return constants, values, set(self._fields.assigned)
 
-    def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
-        constants, values = state
+    def __setstate__(self, state: _Pickled) -> None:
+        constants, values, assigned = state
         vars(self).update(constants)
         self._compile()
         for name, value in values.items():
             setattr(self, name, value)
+        self._fields.assigned = assigned
 
     def __repr__(self) -> str:
         if "_fields" not in vars(self):

@@ -10,6 +10,7 @@ from ._core import Checkpoint
 from ._episodes import Page, Score, ShowsPage
 from ._model import ModelLike, as_model, named_in_errors
 from ._options import TrainerOptions
+from ._origin import model_for, require_tables
 from ._policy import Policy, policy_from, record_of
 
 if TYPE_CHECKING:
@@ -61,17 +62,20 @@ class Trainer:
         checkpoint: Checkpoint | None = None,
         **options: Unpack[TrainerOptions],
     ):
-        model = as_model(model)
-        native, keywords = model._fields.native, {**model.train_defaults, **options}
         if policy is not None and checkpoint is not None:
             refuse("policy", "given", "left out with a checkpoint")
+        start = None if policy is None else record_of(policy)
+        model = as_model(model) if policy is None else model_for(policy, model)
+        native, keywords = model._fields.native, {**model.train_defaults, **options}
+        if policy is not None and native.is_task(policy.task):
+            require_tables(policy, model)
         if not isinstance(checkpoint, Checkpoint | None):
             refuse_type("checkpoint", checkpoint, "a cemkit.Checkpoint, as from Checkpoint.load")
         with named_in_errors(model):
             if checkpoint is not None:
                 self._training = _core.Training(native, dict(options), checkpoint)
-            elif policy is not None:
-                self._training = _core.Training(native, keywords, record_of(policy))
+            elif start is not None:
+                self._training = _core.Training(native, keywords, start)
             else:
                 self._training = _core.Training(native, keywords)
         self._given_tables = {

@@ -7,6 +7,7 @@
 
 #include "base/require.hpp"
 #include "cli/shell.hpp"
+#include "training/resume.hpp"
 
 namespace cem::cli {
 namespace {
@@ -87,7 +88,7 @@ LoadedModel task_of(const Policy& policy, std::string_view file, const Request& 
 
 void restore_fields(AnyModel& model, const Policy& policy, std::string_view file) {
   const auto note = [](const auto&... parts) { std::cerr << concat("Note: ", parts..., ".\n"); };
-  if (policy.task != model.name())
+  if (!is_same_task(model.name(), policy.task))
     note(file, " was trained on ", quote(policy.task), ", not on ", quote(model.name()));
   auto unused = policy.fields;
   for (const auto& field : model.fields()) {

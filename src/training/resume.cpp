@@ -44,18 +44,29 @@ void for_each_entry(const SearchView& view, int problem, const auto& visit) {
   }
 }
 
+/// A task's name, as in "robot.hpp" or "robot.hpp:Arm". No other kind of name has a dot.
+struct HeaderName {
+  explicit HeaderName(std::string_view name)
+      : file(name.substr(0, name.find(':', name.rfind('.')))), type(name.substr(file.size())) {}
+
+  [[nodiscard]] bool is_header() const { return file.find('.') != std::string_view::npos; }
+
+  std::string_view file;
+  std::string_view type;
+};
+
 }  // namespace
 
 bool is_moved_header(std::string_view name, std::string_view stored) {
-  // As in "robot.hpp" or "robot.hpp:Arm". No other kind of name has a dot.
-  const auto is_header = [](std::string_view text) {
-    return text.find('.') != std::string_view::npos;
-  };
-  const auto type_in = [](std::string_view text) {
-    return text.substr(std::min(text.find(':', text.rfind('.')), text.size()));
-  };
-  return is_header(name) && is_header(stored) &&
-         (type_in(name).empty() || type_in(stored).empty() || type_in(name) == type_in(stored));
+  const HeaderName now(name);
+  const HeaderName then(stored);
+  return now.is_header() && then.is_header() &&
+         (now.type.empty() || then.type.empty() || now.type == then.type);
+}
+
+bool is_same_task(std::string_view name, std::string_view stored) {
+  return name == stored ||
+         (is_moved_header(name, stored) && HeaderName(name).file == HeaderName(stored).file);
 }
 
 float mean_spread(std::span<const float> stddev) {

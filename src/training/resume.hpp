@@ -15,6 +15,9 @@ namespace cem::detail {
 /// Whether both names could be of one model's header, whose file may have been renamed.
 bool is_moved_header(std::string_view name, std::string_view stored);
 
+/// Whether the names are equal, or differ as "robot.hpp" and "robot.hpp:Arm" do.
+bool is_same_task(std::string_view name, std::string_view stored);
+
 /// What `TrainingProgress` gives as the spread.
 float mean_spread(std::span<const float> stddev);
 

@@ -159,6 +159,11 @@ def test_a_checkpoint_resumes_with_its_header_renamed(cem, robot, trained):
     assert "the task is 'pendulum'" in cem.refusal("train", "pendulum", "--resume", "p.ckpt")
 
 
+def test_naming_the_struct_is_still_the_policys_own_task(cem, robot, trained):
+    cem.json("train", f"{robot}:Pendulum", "--from", trained, *QUICK, "--out", "more.json")
+    assert json.loads(Path("more.json").read_text())["fields"]["goal"] == 2
+
+
 def test_a_resumed_run_is_scored_by_the_model_as_it_is_now(cem):
     cem.run("new", "robot")
     edit(Path("robot.hpp"), "goal = 1", "goal = 1, no_limit = INFINITY")

@@ -1,5 +1,6 @@
 """Faults that are common in such libraries, as a user of Python would meet them."""
 
+import copy
 import platform
 import subprocess
 import sys
@@ -195,12 +196,13 @@ def test_a_misspelt_option_is_named(make):
         make(sampels=100)
 
 
-def test_a_policy_is_scored_with_the_fields_that_it_was_trained_with():
+def test_a_policy_keeps_the_fields_that_it_was_trained_with():
     moon = cemkit.load_model("pendulum", gravity=1.6)
     policy = cemkit.Trainer(moon, **{**QUICK, "iterations": 1}).run().policy
     trained = cemkit.evaluate(moon, policy).cost
     assert cemkit.evaluate("pendulum", policy).cost == trained
     assert cemkit.evaluate(cemkit.load_model("pendulum"), policy).cost != trained
+    assert cemkit.Trainer("pendulum", policy=policy, **QUICK).result().policy.fields == moon.fields
 
 
 def test_a_policy_is_not_scored_on_another_table_by_mistake():
@@ -212,8 +214,19 @@ def test_a_policy_is_not_scored_on_another_table_by_mistake():
         assert cemkit.evaluate(changed, policy).cost > 7
         with pytest.raises(cemkit.InputError, match=f"trained with another '{table}'"):
             cemkit.evaluate(model(), policy)
+        with pytest.raises(cemkit.InputError, match=f"trained with another '{table}'"):
+            cemkit.Trainer(model(), policy=policy)
+        with pytest.raises(cemkit.InputError, match=f"trained with another '{table}'"):
+            cemkit.evaluate(copy.deepcopy(model()), policy)
         setattr(changed, table, cemkit.Grid([[0]]))
-        assert cemkit.evaluate(changed, policy).episodes == 100
+        assert cemkit.evaluate(copy.deepcopy(changed), policy).episodes == 100
+
+
+@pytest.mark.parametrize("task", cemkit.tasks())
+def test_a_model_takes_fields_by_the_names_that_it_gives(task):
+    fields = cemkit.load_model(task).fields
+    changed = {name: value + name.endswith("]") for name, value in fields.items()}
+    assert cemkit.load_model(task, **changed).fields == pytest.approx(changed)
 
 
 def test_errors_call_a_model_by_its_class():

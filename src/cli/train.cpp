@@ -91,7 +91,7 @@ class Origin {
 
   [[nodiscard]] bool began_on(const AnyModel& model) const {
     if (checkpoint_ && is_moved_header(model.name(), checkpoint_->start.task)) return true;
-    return origin() != nullptr && origin()->task == model.name();
+    return origin() != nullptr && is_same_task(model.name(), origin()->task);
   }
 
   std::string from_;
@@ -100,13 +100,17 @@ class Origin {
   std::optional<Checkpoint> checkpoint_;
 };
 
+bool saves_to_resumed_file(const TrainSettings& settings) {
+  std::error_code missing;
+  return std::filesystem::equivalent(settings.checkpoint, settings.resume, missing);
+}
+
 /// Repeating a command after a crash must not destroy the run that its checkpoint protects.
 void refuse_to_lose_a_run(const TrainSettings& settings) {
   namespace fs = std::filesystem;
   const std::string& path = settings.checkpoint;
   std::error_code missing;
-  if (!fs::exists(path, missing) || fs::is_empty(path, missing) ||
-      fs::equivalent(path, settings.resume, missing))
+  if (!fs::exists(path, missing) || fs::is_empty(path, missing) || saves_to_resumed_file(settings))
     return;
   const Checkpoint old = with_context("checkpoint must be a new file or a finished run's",
                                       [&] { return Checkpoint::load(path); });
@@ -135,7 +139,8 @@ class Journal {
           const std::optional<Checkpoint>& resumed)
       : trainer_(trainer), checkpoint_(settings.checkpoint) {
     if (!settings.log.empty()) log_.emplace(settings.log, resumed);
-    save();
+    // A resume that only fetches the policy must not make the run look finished.
+    if (!trainer.done() || !saves_to_resumed_file(settings)) save();
   }
 
   void add(const TrainingProgress& progress) {

@@ -1,5 +1,6 @@
 #include "cli/training_log.hpp"
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/require.hpp"
@@ -34,6 +35,15 @@ std::string_view bare(std::string_view line) {
   return line;
 }
 
+/// Whether the text is a row as a run writes it or, unless it must be `whole`, the start of one.
+bool is_row(std::string_view text, bool whole) {
+  const auto commas = std::ranges::count(text, ',');
+  const std::size_t digits = text.find_first_not_of("0123456789");
+  return (commas == 4 || (commas < 4 && !whole)) &&
+         (digits == std::string_view::npos || text[digits] == ',') &&
+         text.find_first_not_of("0123456789,.+-einfa") == std::string_view::npos;
+}
+
 /// Up to the end of the checkpoint's row. Only rows that the run will write again may follow it.
 std::uintmax_t bytes_to_keep(const std::string& path, const Checkpoint& resumed) {
   const int done = resumed.iteration;
@@ -58,10 +68,10 @@ std::uintmax_t bytes_to_keep(const std::string& path, const Checkpoint& resumed)
     int iteration = 0;
     std::from_chars(row.data(), row.data() + row.size(), iteration);
     const bool vouched = iteration == done && row.ends_with(standing(resumed));
-    const bool cut_short = file.eof() && iteration > 0 && !vouched;
+    const bool cut_short = file.eof() && !vouched && is_row(row, false);
     if (row.empty() || cut_short) continue;
-    if (iteration <= last || (iteration == done && !vouched) || (last == 0 && iteration > done + 1))
-      refuse_stranger();
+    const bool own = iteration < done || vouched || (iteration > done && is_row(row, true));
+    if (!own || iteration <= last || (last == 0 && iteration > done + 1)) refuse_stranger();
     if (last != 0 && last < done && iteration > done) break;
     if (vouched) kept = bytes;
     last = iteration;

@@ -179,6 +179,9 @@ def test_a_resumed_run_is_not_spliced_into_the_log_of_another(cem, iterations):
         (lambda lines: [lines[0], "# Monday\n", *lines[1:]], 2),
         (lambda lines: [*lines, "a good run\n"], 7),
         (lambda lines: [*lines, "6,1,1,,\n", "a good run"], 8),
+        (lambda lines: [*lines, "2027-01-02\n"], 7),
+        (lambda lines: [*lines, "5 iterations were enough"], 7),
+        (lambda lines: [*lines, "6,1,1,,,a good row\n"], 7),
         (lambda lines: [lines[0], *reversed(lines[1:])], 3),
     ],
 )
@@ -200,6 +203,14 @@ def test_a_log_that_an_editor_saved_is_still_the_runs_own(cem, ending):
     resumed = Path("run.csv").read_text(encoding="utf-8-sig")
     assert resumed.startswith(rows)
     assert len(resumed.splitlines()) == 1 + 8
+
+
+def test_fetching_the_policy_leaves_the_run_unfinished(cem):
+    done = cem.json(*RUN, *ENDLESS, "--time-budget", 0.01, "--checkpoint", "run.ckpt")["iterations"]
+    before = Path("run.ckpt").read_bytes()
+    cem.json("train", "--resume", "run.ckpt", "--iterations", done, "--out", "run.json")
+    assert Path("run.json").exists()
+    assert Path("run.ckpt").read_bytes() == before
 
 
 def test_repeating_a_command_does_not_destroy_its_unfinished_run(cem):

@@ -94,6 +94,7 @@ TEST_P(Mpc, NothingCountsAfterTheEnd) {
   cem::Mpc mpc(model, options(5));
   const auto& plan = mpc.plan(model, {});
   EXPECT_EQ(plan.cost, 5);
+  EXPECT_EQ(plan.terms[0].cost, 5);
   EXPECT_EQ(plan.states.back().time, 2);
   EXPECT_EQ(plan.controls[2].move[0], 0);
   for (int call = 0; call < 3; ++call) EXPECT_EQ(mpc.plan(model, {{0, 0}, 2}).control.move[1], 0);

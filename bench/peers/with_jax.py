@@ -78,8 +78,9 @@ def variants(workload: Rollouts, target: str) -> dict[str, Variant]:
     jax.config.update("jax_default_device", device)  # type: ignore[no-untyped-call]
     task = workload.task(Library(jnp, jnp.asarray))
 
-    def variant(task: Task, packed: bool, unroll: int) -> Variant:
-        jitted = jax.jit(partial(search, workload, task, unroll, packed))
+    def variant(task: Task, packed: bool, unroll: int, options: dict[str, int]) -> Variant:
+        function = partial(search, workload, task, unroll, packed)
+        jitted = jax.jit(function, compiler_options=options)
 
         def set_up(seed: int) -> Solve:
             key = jax.random.key(seed).block_until_ready()
@@ -103,8 +104,12 @@ def variants(workload: Rollouts, target: str) -> dict[str, Variant]:
             layouts = by_layer
     elif not plain and not isinstance(task, Learned):
         layouts[", state in one array"] = task, True
+    widths: dict[str, dict[str, int]] = {"": {}}
+    if target == "cpu":  # XLA keeps to 256 bits unless it is told otherwise
+        widths[", 512 bits"] = {"xla_cpu_prefer_vector_width": 512}
     return {
-        f"unroll {unroll}{layout}": variant(*how, unroll)
+        f"unroll {unroll}{layout}{width}": variant(*how, unroll, options)
         for unroll in ([1] if plain else [1, 4])
         for layout, how in layouts.items()
+        for width, options in widths.items()
     }

@@ -164,9 +164,10 @@ class Mlp : public detail::MlpTable {
   template <int Room, class T>
   CEM_INLINE static std::array<T, Outputs> forward(const float* scaling,
                                                    const std::array<T, Inputs>& input) {
-    // That many sums of SIMD lanes fit in any CPU's registers, and fill its pipelines.
+    // Sums of SIMD lanes take half of the registers, and AVX-512 has twice as many of those.
     constexpr int few = 4;
-    constexpr int together = detail::lanes_of<T> == 1 ? panel : few;
+    constexpr int in_lanes = detail::lanes_of<T> == 32 ? 2 * few : few;
+    constexpr int together = detail::lanes_of<T> == 1 ? panel : in_lanes;
     T values[Room], sums[Room];
     CEM_UNROLL
     for (int i = 0; i < Inputs; ++i) values[i] = detail::scale_input(scaling, i, input[i]);

@@ -36,8 +36,10 @@ def test_the_package_names_neither_the_source_nor_the_build(cem, prefix):
     files = list(prefix.rglob("*.cmake"))
     assert files
     for file in files:
-        assert str(ROOT) not in file.read_text()
-        assert str(cem.path.parent) not in file.read_text()
+        # A clone at /cemkit would otherwise be found in the package's own share/cemkit.
+        text = file.read_text().replace("${_IMPORT_PREFIX}/share/cemkit", "")
+        assert str(ROOT) not in text
+        assert str(cem.path.parent) not in text
 
 
 def test_the_installed_program_brings_its_rare_libraries(prefix):

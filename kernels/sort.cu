@@ -15,15 +15,14 @@
 #include "cuda/gpu.hpp"
 
 namespace cem::detail {
-namespace {
 
 /// Gives Thrust the same scratch memory on every sort, so that only the first allocates and the
 /// rest can be captured in a graph.
-class Arena {
+class SortArena {
  public:
   using value_type = char;
 
-  explicit Arena(Gpu& gpu) : gpu_(gpu) {}
+  explicit SortArena(Gpu& gpu) : gpu_(gpu) {}
 
   /// Takes back all that the last sort had, even if it threw.
   void rewind() { lent_ = 0; }
@@ -42,10 +41,8 @@ class Arena {
   std::size_t lent_ = 0;
 };
 
-}  // namespace
-
 Gpu::Work Gpu::make_sort(std::uint32_t* keys, int* values, int count) {
-  const Work sort = [this, keys, values, count, arena = std::make_shared<Arena>(*this)] {
+  const Work sort = [this, keys, values, count, arena = std::make_shared<SortArena>(*this)] {
     arena->rewind();
 #if THRUST_VERSION >= 300000
     try {

@@ -42,7 +42,7 @@ ENVIRONMENT = {
 ONLY_AVX2 = {
     "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
     "ATEN_CPU_CAPABILITY": "avx2",
-    # PyTorch would reuse loops that it wrote for wider vectors, and leave half of each result out.
+    # PyTorch would reuse loops that it wrote for wider vectors, and compute wrong costs.
     "TORCHINDUCTOR_CACHE_DIR": str(BUILD / "bench" / "torch-avx2"),
     "ONEDNN_MAX_CPU_ISA": "AVX2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
